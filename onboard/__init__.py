@@ -1,0 +1,1 @@
+"""ferrypilot: crossing advice for a ferry's bridge. It advises; it never steers."""

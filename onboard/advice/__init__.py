@@ -1,0 +1,1 @@
+"""Crossing pattern, policy, look-ahead and helm orders."""

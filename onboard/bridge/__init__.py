@@ -1,0 +1,1 @@
+"""The handover and alert state machines."""

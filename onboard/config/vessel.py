@@ -1,0 +1,83 @@
+"""Settings for the ship, her route and the adviser."""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from onboard.config.table import RelativePath, Table
+from onboard.geo import KNOT_MPS, Array
+from onboard.motion import Handling
+
+PAPER_LENGTH_M = 79.0
+PAPER_BEAM_M = 14.0
+
+
+class Ship(Table):
+    mmsi: int | None = Field(None, gt=0, le=999_999_999)
+    length_m: float | None = Field(None, ge=3, le=500)  # absent: from AIS, else the paper's
+    beam_m: float | None = Field(None, ge=1, le=100)
+    gps_to_bow_m: float | None = Field(None, ge=0, le=500)  # absent: from AIS, else amidships
+    gps_to_port_m: float | None = Field(None, ge=0, le=100)
+    service_speed_kn: float = Field(5.8, ge=0.5, le=60)
+    turn_rate_deg_s: float = Field(2.0, ge=0.05, le=30)
+    acceleration_mps2: float = Field(0.05, ge=0.002, le=3)
+    helm_delay_s: float = Field(5.0, ge=0, le=60)
+
+    @property
+    def handling(self) -> Handling:
+        return Handling(
+            self.service_speed_kn * KNOT_MPS,
+            self.turn_rate_deg_s,
+            self.acceleration_mps2,
+            self.helm_delay_s,
+        )
+
+
+class Terminal(Table):
+    name: str = Field(min_length=1, max_length=80)
+    lat: float = Field(ge=-89, le=89)
+    lon: float = Field(ge=-180, le=180)
+
+
+class Route(Table):
+    terminals: tuple[Terminal, ...] = ()
+    arrival_radius_m: float = Field(50.0, ge=5, le=5000)
+    approach_speed_kn: float = Field(2.0, ge=0.3, le=60)
+    water: RelativePath | None = None
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if len({terminal.name for terminal in self.terminals}) < len(self.terminals):
+            raise ValueError("two terminals have the same name")
+        return self
+
+
+class Planner(Table):
+    rules: Literal["colreg", "inland"] = "colreg"
+    domain_lengths: float = Field(1.5, gt=0, le=100)
+    policy_radius_domains: float = Field(2.0, ge=1, le=10)
+    economy_weight: float = Field(0.7, ge=0, le=1)
+    speed_advice: bool = True
+    # These three are for measuring what each part adds.
+    policy: bool = True
+    look_ahead: bool = True
+    pattern: bool = True
+
+    @model_validator(mode="after")
+    def _something_plans(self) -> Self:
+        if not (self.policy or self.look_ahead):
+            raise ValueError("policy and look_ahead cannot both be false")
+        return self
+
+    def domain_m(self, length_m: float, beam_m: float, target_length_m: Array) -> Array:
+        """The distance to keep between hull centres. An unknown length counts as nothing."""
+        hulls_m = (length_m + np.fmax(target_length_m, 0.0)) / 2 + 2 * beam_m
+        return np.maximum(self.domain_lengths * length_m, hulls_m)
+
+
+class Models(Table):
+    """Folders of trained models to use in place of the shipped ones."""
+
+    policy: RelativePath | None = None
+    pattern: RelativePath | None = None

@@ -1,0 +1,1 @@
+"""Serial ports, sockets and log files, to timed lines."""

@@ -1,0 +1,1 @@
+"""Lines to checked reports, in SI units."""

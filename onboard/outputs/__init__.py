@@ -1,0 +1,1 @@
+"""MQTT, the recorder and the display."""

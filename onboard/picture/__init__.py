@@ -1,0 +1,1 @@
+"""Own ship, targets, closest approaches and grades."""

@@ -1,0 +1,71 @@
+"""Closest approach, bow crossing and encounter type, for arrays of any shape.
+
+`position_m` is the target's, from own ship.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from onboard.geo import Array, bearing_deg, norm, signed_deg
+
+STOPPED_MPS = 0.25
+ABAFT_THE_BEAM_DEG = 112.5
+HEAD_ON_DEG = 12.0
+
+
+class Encounter(IntEnum):
+    NONE = 0
+    HEAD_ON = 1
+    CROSSING_GIVE_WAY = 2
+    CROSSING_STAND_ON = 3
+    OVERTAKING = 4
+    OVERTAKEN = 5
+    STOPPED = 6
+
+
+def dot(a: Array, b: Array) -> Array:
+    return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Positive when b points to port of a."""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def closest_approach(position_m: Array, relative_mps: Array) -> tuple[Array, Array]:
+    """DCPA in metres, unsigned, and TCPA in seconds: negative once past, 0 at equal velocities."""
+    closing = dot(relative_mps, relative_mps)
+    tcpa_s = -dot(position_m, relative_mps) / np.where(closing > 1e-12, closing, np.inf)
+    return norm(position_m + relative_mps * tcpa_s[..., None]), tcpa_s
+
+
+def bow_crossing(position_m: Array, own_mps: Array, target_mps: Array) -> tuple[Array, Array]:
+    """How far ahead of own ship the target crosses her track (negative astern), and when.
+
+    NaN where own ship is stopped or the two tracks never cross.
+    """
+    speed = norm(own_mps)
+    ahead = own_mps / np.where(speed > STOPPED_MPS, speed, np.nan)[..., None]
+    drift = cross(ahead, target_mps)
+    time_s = -cross(ahead, position_m) / np.where(np.abs(drift) > 1e-3, drift, np.nan)
+    return dot(ahead, position_m) + dot(ahead, target_mps - own_mps) * time_s, time_s
+
+
+def grade(distance_m: Array, domain_m: Array, policy_radius_m: Array) -> Array:
+    """1 inside the domain, 2 inside the policy radius, 3 beyond."""
+    return 3 - (distance_m < np.maximum(policy_radius_m, domain_m)) - (distance_m < domain_m)
+
+
+def encounter(position_m: Array, own_mps: Array, target_mps: Array) -> Array:
+    """The situation under COLREG Rules 13 to 15, as `Encounter` values. NONE unless closing."""
+    line_deg = bearing_deg(position_m)
+    off_own_bow = signed_deg(line_deg - bearing_deg(own_mps))
+    off_her_bow = signed_deg(line_deg + 180 - bearing_deg(target_mps))
+    own_side, her_side = np.abs(off_own_bow), np.abs(off_her_bow)
+    kind = np.where(off_own_bow > 0, Encounter.CROSSING_GIVE_WAY, Encounter.CROSSING_STAND_ON)
+    kind = np.where(np.maximum(own_side, her_side) <= HEAD_ON_DEG, Encounter.HEAD_ON, kind)
+    kind = np.where(own_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKEN, kind)
+    kind = np.where(her_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKING, kind)
+    kind = np.where(norm(target_mps) < STOPPED_MPS, Encounter.STOPPED, kind)
+    return np.where(dot(position_m, target_mps - own_mps) < 0, kind, Encounter.NONE)

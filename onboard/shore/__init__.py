@@ -1,0 +1,1 @@
+"""Simulation, training, evaluation, reports and the test bed. The daemon never imports it."""

@@ -1,0 +1,1 @@
+"""Training of the policy and the crossing-pattern model."""
