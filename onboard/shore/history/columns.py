@@ -1,0 +1,100 @@
+"""What the columns of a track or vessels table are called, and how their cells are read."""
+
+import re
+from collections.abc import Sequence
+
+# Names are compared without case, spaces or punctuation, and the earlier one wins. A bare "speed"
+# is left alone, since its unit is unknown and the fixes give the speed anyway.
+_NAMES = {
+    "mmsi": "mmsi sourcemmsi mmsinumber userid vesselid shipid",
+    "time": "basedatetime timeutc timestamputc datetimeutc timestamp datetime datetimestamp"
+    " msgtime positiontimestamp unixtime epoch times utc time ts t",
+    "date": "date dateutc",
+    "lat": "lat latitude latitudedegrees latitudedeg latdeg",
+    "lon": "lon longitude long lng longitudedegrees longitudedeg londeg",
+    "point": "geometry geom",
+    "sog_kn": "sog sogkn sogknots sogkts speedoverground speedkn speedknots",
+    "cog_deg": "cog cogdeg cogdegrees courseoverground course coursedeg",
+    "heading_deg": "heading headingdeg headingdegrees trueheading hdg",
+    "station": "typeofmobile",
+    "name": "name vesselname shipname",
+    "kind": "category shiptype vesseltype shipcategory vesselcategory type",
+    "length_m": "lengthm length lengthmetres lengthmeters vessellength loa loam",
+    "beam_m": "beamm beam widthm width breadth",
+    "draught_m": "draughtm draught draftm draft",
+}
+
+# Each category's AIS codes, the first being the typical one, and the words that name it. The
+# four-digit codes are NOAA's, from before 2018.
+CATEGORIES: dict[str, tuple[Sequence[int], str]] = {
+    "passenger": ([*range(60, 70), 1012, 1013, 1014, 1015], "passenger|ferr|ro.?pax"),
+    "high-speed": (range(40, 50), "hsc|high.?speed"),
+    "cargo": ([*range(70, 80), 1003, 1004, 1016], "cargo|container|bulk|freight"),
+    "tanker": ([*range(80, 90), 1017, 1024], "tank"),
+    "fishing": ([30, 1001, 1002], "fish"),
+    "tug": ([52, 31, 32, 1023, 1025], "tug|tow"),
+    "pleasure": ([37, 36, 1019], "pleasure|sailing|yacht"),
+    "other": ([*range(90, 100), *range(20, 30), 33, 34, 35, 50, 51, *range(53, 60)], "."),
+}
+_NOTHING = "'', 'nan', 'na', 'n/a', 'null', 'none', '-', 'unknown', 'undefined', 'not available'"
+
+_CLOCKS = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")
+_DATES = ("%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%Y-%m-%d")
+DAY_FIRST = ("%d/%m/%Y", "%d-%m-%Y")
+MONTH_FIRST = ("%m/%d/%Y", "%m-%d-%Y")
+EITHER_ORDER = r"^\s*(\d\d?)[/-](\d\d?)[/-]\d{4}"
+
+MACROS = rf"""
+CREATE MACRO said(x) AS CASE WHEN lower(trim(x)) NOT IN ({_NOTHING}) THEN trim(x) END;
+CREATE MACRO number(x) AS
+    coalesce(try_cast(x AS DOUBLE), try_cast(translate(x, ',−', '.-') AS DOUBLE));
+CREATE MACRO within(x, low, high) AS CASE WHEN x BETWEEN low AND high THEN x END;
+-- A spreadsheet's 3.67E+08 has lost digits, and would make one ship of many.
+CREATE MACRO identity(x) AS CASE
+    WHEN regexp_full_match(x, '\s*(\d+([.,]0*)?|\d[.,]\d{{8,}}[eE]\+?0?8)\s*')
+        THEN try_cast(number(x) AS BIGINT)
+    WHEN regexp_full_match(x, '\s*\d{{1,3}}([,.\pZ]\d{{3}}){{2}}\s*')
+        THEN regexp_replace(x, '\D', '', 'g')::BIGINT END;
+-- Seconds, milliseconds or nanoseconds since 1970, or a spreadsheet's days since 1900.
+CREATE MACRO counted(n) AS coalesce(
+    within(n, 6e8, 4e9), within(n / 1e3, 6e8, 4e9), within(n / 1e6, 6e8, 4e9),
+    within(n / 1e9, 6e8, 4e9),
+    CASE WHEN n BETWEEN 32000 AND 72000 THEN round((n - 25569) * 86400) END);
+"""
+
+
+def find_columns(header: Sequence[str]) -> dict[str, int]:
+    """The place of each column that we know in a row of names."""
+    names = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    found = {}
+    for column, known in _NAMES.items():
+        for name in known.split():
+            if name in names:
+                found[column] = names.index(name)
+                break
+    return found
+
+
+def time_sql(cell: str, order: Sequence[str]) -> str:
+    """UTC seconds. A date with no time of day is not a time."""
+    spellings = [f"{date} {clock}" for clock in _CLOCKS for date in (*order, *_DATES)]
+    spelled = f"epoch(try_strptime(trim({cell}), {spellings}))"
+    standard = f"within(epoch(try_cast({cell} AS TIMESTAMPTZ)), 6e8, 4e9)"
+    tries = f"{spelled}, {standard}" if order else f"{standard}, {spelled}"
+    return (
+        f"CASE WHEN contains({cell}, ':') THEN within(coalesce({tries}), 6e8, 4e9)"
+        f" ELSE counted(number({cell})) END"
+    )
+
+
+def classify(kind: str | None) -> tuple[int | None, str | None]:
+    """The AIS code and the category that a code or a word stands for."""
+    if kind is None:
+        return None, None
+    digits = re.fullmatch(r"(\d+)([.,]0*)?", kind)
+    for category, (codes, words) in CATEGORIES.items():
+        if digits and (code := int(digits[1])) in codes:
+            return code if code < 100 else codes[0], category
+        if not digits and re.search(words, kind.lower()):
+            return codes[0], category
+    return None, None
