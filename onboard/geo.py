@@ -16,12 +16,21 @@ _ECCENTRICITY_SQUARED = 0.00669437999014
 
 def signed_deg(angle_deg: Any) -> Any:
     """An angle, or an array of them, brought into [-180, 180)."""
+    if isinstance(angle_deg, np.ndarray):  # numpy's remainder is ten times slower than its floor
+        return angle_deg - 360.0 * np.floor(angle_deg / 360.0 + 0.5)
     return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def pair(east: Any, north: Any) -> Array:
+    """Vectors from two equal arrays, at a fraction of the cost of `np.stack`."""
+    vectors = np.empty((*east.shape, 2), east.dtype)
+    vectors[..., 0], vectors[..., 1] = east, north
+    return vectors
 
 
 def vector(length: ArrayLike, bearing_deg: ArrayLike) -> Array:
     angle = np.radians(bearing_deg)
-    return np.stack([length * np.sin(angle), length * np.cos(angle)], axis=-1)
+    return pair(length * np.sin(angle), length * np.cos(angle))
 
 
 def bearing_deg(vectors: Array) -> Any:

@@ -38,3 +38,38 @@ def answer_helm(
     swing = handling.turn_rate_deg_s * seconds * steerage
     turn = np.minimum(np.maximum(signed_deg(ordered_deg - course_deg), -swing), swing)
     return course_deg + turn, speed
+
+
+def make_way(
+    handling: Handling,
+    course_deg: Any,
+    speed_mps: Any,
+    ordered_deg: Any,
+    ordered_mps: Any,
+    seconds: Any,
+) -> tuple[Any, Any, Any, Any]:
+    """`answer_helm`, followed by the metres made east and north through the water.
+
+    It is in closed form, an arc and then a straight run, so a long leg costs no more than a short.
+    """
+    course, speed = answer_helm(handling, course_deg, speed_mps, ordered_deg, ordered_mps, seconds)
+    gained = speed - speed_mps
+    gaining_s = np.abs(gained) / handling.acceleration_mps2
+    run_m = speed * seconds - gained * gaining_s / 2
+
+    turn = course - course_deg
+    turning_s = np.abs(turn) / handling.turn_rate_deg_s
+    both_s = np.minimum(turning_s, gaining_s)
+    gained_turning = np.copysign(handling.acceleration_mps2 * both_s, gained)
+    arc_m = (speed_mps + gained_turning) * turning_s - gained_turning * both_s / 2
+
+    half = np.radians(turn) / 2 + 1e-6
+    chord_m = arc_m * np.sin(half) / half
+    # Gathering way, she makes more of her ground late in the turn.
+    lean = gained_turning / (6 * speed_mps + 3 * gained_turning + 1e-6)
+    straight = np.radians(course)
+    chord = straight - half * (1 - lean)
+    straight_m = run_m - arc_m
+    east_m = chord_m * np.sin(chord) + straight_m * np.sin(straight)
+    north_m = chord_m * np.cos(chord) + straight_m * np.cos(straight)
+    return course, speed, east_m, north_m

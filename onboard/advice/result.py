@@ -31,6 +31,7 @@ class Advice(TypedDict):
     change_deg: float
     speed_kn: float
     heading_deg: float | None
+    water_speed_kn: float  # what makes that speed good in the present current
     depart_in_s: float | None
     safe: bool
     text: str  # the action, then the reason

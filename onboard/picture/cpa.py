@@ -40,6 +40,13 @@ def closest_approach(position_m: Array, relative_mps: Array) -> tuple[Array, Arr
     return norm(position_m + relative_mps * tcpa_s[..., None]), tcpa_s
 
 
+def closest_on_run(start_m: Array, end_m: Array) -> Array:
+    """The least distance while the position goes in a straight line from start to end."""
+    run = end_m - start_m
+    share = (-dot(start_m, run) / (dot(run, run) + 1e-9)).clip(0, 1)
+    return norm(start_m + run * share[..., None])
+
+
 def bow_crossing(position_m: Array, own_mps: Array, target_mps: Array) -> tuple[Array, Array]:
     """How far ahead of own ship the target crosses her track (negative astern), and when.
 
