@@ -1,0 +1,1 @@
+"""Scenarios, and sailing them in closed loop through the engine."""
