@@ -1,0 +1,56 @@
+"""The distance to the water's edge, as a look-up that never says more than there is."""
+
+from typing import Self
+
+import numpy as np
+import shapely
+
+from onboard.chart.grid import Grid, edges
+from onboard.geo import Array, norm
+
+
+class Clearance:
+    """Signed distance from the exact squared distances at a grid's nodes.
+
+    A squared distance curves upward no faster than it does round a single point. Taking that much
+    off the interpolation gives a lower bound, even for a rock that lies between the nodes.
+    """
+
+    def __init__(self, grid: Grid, squared: Array, inside: Array) -> None:
+        self.grid = grid
+        self._squared = np.where(inside, squared, -squared)
+
+    @classmethod
+    def of(cls, water_m: shapely.Geometry, grid: Grid) -> Self:
+        shore = edges(water_m)
+        return cls(grid, grid.nearest(*shore)[0], grid.inside(*shore))
+
+    def __call__(self, points_m: Array) -> Array:
+        """Metres to the edge from (n, 2) points; negative outside the water."""
+        node, east, north = self.grid.cell(points_m)
+        columns, bend = self.grid.columns, self.grid.step_m**2
+        low, low_east, high, high_east = (
+            self._squared[skip:].take(node, mode="clip") for skip in (0, 1, columns, columns + 1)
+        )
+        low += (low_east - low) * east
+        high += (high_east - high) * east
+        low += (high - low) * north
+        low -= (east - east * east + north - north * north) * bend
+        return np.copysign(np.sqrt(np.abs(low)), low)
+
+    def passes(self, starts_m: Array, ends_m: Array, margin_m: float) -> Array:
+        """Whether each straight leg keeps a margin, or steadily gains it if it starts without."""
+        length_m = norm(ends_m - starts_m)
+        heading = (ends_m - starts_m) / np.maximum(length_m, 1e-6)[:, None]
+        slack_m = self.grid.step_m / 2
+        at_start_m = self(starts_m) - slack_m
+        passed = np.ones(len(starts_m), bool)
+        leg, run_m = np.arange(len(starts_m)), np.zeros(len(starts_m))
+        while len(leg):
+            room_m = self(starts_m[leg] + heading[leg] * run_m[:, None])
+            spare_m = room_m - np.minimum(margin_m, at_start_m[leg] + run_m / 8)
+            passed[leg[spare_m < 0]] = False
+            run_m = run_m + np.maximum(room_m - margin_m / 2, margin_m)
+            going = (spare_m >= 0) & (run_m < length_m[leg])
+            leg, run_m = leg[going], run_m[going]
+        return passed

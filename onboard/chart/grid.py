@@ -1,0 +1,144 @@
+"""A square grid over the water, and what is nearest to each of its nodes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import shapely
+
+from onboard.geo import Array
+
+_SPLIT = 4  # each round of the search cuts a block into this many by this many
+_CHILD_Y, _CHILD_X = np.divmod(np.arange(_SPLIT**2)[:, None], _SPLIT)
+_BATCH = 4096  # pairs of block and edge worked on at once, so that they stay in the cache
+
+
+def edges(area: shapely.Geometry) -> tuple[Array, Array]:
+    """The two ends of every edge of an area, which lies on the left of each."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(area)))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    real = (ring[1:] == ring[:-1]) & (points[1:] != points[:-1]).any(axis=1)
+    return points[:-1][real], points[1:][real]
+
+
+def runs(first: Array, counts: Array) -> tuple[Array, Array]:
+    """For runs of whole numbers: which run each number is in, and the number."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) + (first - np.cumsum(counts) + counts)[run]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """Nodes are numbered row by row from `origin_m`, the south-west corner."""
+
+    origin_m: Array
+    step_m: float
+    rows: int
+    columns: int
+
+    @classmethod
+    def over(cls, low_m: Array, high_m: Array, step_m: float) -> Self:
+        columns, rows = np.ceil((high_m - low_m) / step_m).astype(int) + 1
+        return cls(low_m, step_m, int(rows), int(columns))
+
+    def position_m(self, nodes: Array) -> Array:
+        row, column = np.divmod(nodes, self.columns)
+        return self.origin_m + self.step_m * np.stack([column, row], axis=-1)
+
+    def cell(self, points_m: Array, shift: float = 0.0) -> tuple[Array, Array, Array]:
+        """The node south-west of each of (n, 2) points, and their steps east and north of it.
+
+        With a shift of half a step that is the nearest node. The border stands for all beyond it.
+        """
+        steps = []
+        for axis, size in enumerate((self.columns, self.rows)):
+            along = points_m[:, axis] - float(self.origin_m[axis] - shift * self.step_m)
+            along *= 1 / self.step_m
+            steps.append(along.clip(0, size - 1.01, out=along))
+        east, north = steps
+        column, row = np.floor(east), np.floor(north)
+        east -= column
+        north -= row
+        row *= self.columns
+        row += column
+        return row.astype(np.intp), east, north
+
+    def inside(self, starts_m: Array, ends_m: Array) -> Array:
+        """Which nodes the edges enclose, by counting crossings along each row."""
+        start, end = ((points - self.origin_m) / self.step_m for points in (starts_m, ends_m))
+        low, high = np.ceil(np.sort([start[:, 1], end[:, 1]], axis=0)).astype(int)
+        edge, row = runs(low, high - low)
+        along = (end - start)[edge]
+        east = start[edge, 0] + (row - start[edge, 1]) * along[:, 0] / along[:, 1]
+        crossings = np.zeros((self.rows, self.columns), np.uint8)
+        np.add.at(crossings, (row, np.ceil(east).astype(int)), 1)
+        return (crossings.cumsum(axis=1, dtype=np.uint8) & 1).astype(bool).ravel()
+
+    def nearest(self, starts_m: Array, ends_m: Array) -> tuple[Array, Array]:
+        """For each node, the exact squared distance to the nearest edge, and which edge it is.
+
+        Blocks of nodes are cut ever smaller, each keeping only the edges that could be nearest
+        somewhere within it.
+        """
+        lines = np.vstack([(starts_m - self.origin_m).T, (ends_m - starts_m).T]) / self.step_m
+        lines = lines.astype(np.float32)
+        squared = np.empty((self.rows + _SPLIT, self.columns + _SPLIT), np.float32)
+        which = np.empty(squared.shape, np.int32)
+        size = _SPLIT
+        while size < max(self.rows, self.columns):
+            size *= _SPLIT
+        corner = np.zeros(len(starts_m), int)
+        work = [(size, corner, corner, np.arange(len(starts_m)))]
+        while work:
+            size, x, y, edge = work.pop()
+            first = np.flatnonzero(np.diff(x + y * self.columns, prepend=-1))
+            if len(edge) > _BATCH and len(first) > 1:
+                cut = first[len(first) // 2]
+                work += [(size, x[s], y[s], edge[s]) for s in (np.s_[:cut], np.s_[cut:])]
+                continue
+            size //= _SPLIT
+            middle = (size - 1) / 2
+            east, north = _offsets(
+                x.astype(np.float32) + (_CHILD_X * size + middle).astype(np.float32),
+                y.astype(np.float32) + (_CHILD_Y * size + middle).astype(np.float32),
+                lines[:, edge],
+            )
+            # Positive floats sort as their bits do, so one minimum finds the distance and its pair.
+            apart = east * east + north * north
+            ranked = apart.view(np.int32).astype(np.int64) << 32 | np.arange(len(edge))
+            least = np.minimum.reduceat(ranked, first, axis=1)
+            best = least & 0xFFFFFFFF
+            if size == 1:
+                nodes = (y[first] + _CHILD_Y) * squared.shape[1] + x[first] + _CHILD_X
+                squared.ravel()[nodes] = (least >> 32).astype(np.int32).view(np.float32)
+                which.ravel()[nodes] = edge[best]
+                continue
+            best = np.repeat(best, np.diff(first, append=len(edge)), axis=1)
+            child, pair = np.nonzero(_rivals(east, north, np.sqrt(apart), best, middle * 1.42))
+            x, y = x[pair] + _CHILD_X[child, 0] * size, y[pair] + _CHILD_Y[child, 0] * size
+            if (on_grid := (x < self.columns) & (y < self.rows)).any():
+                work.append((size, x[on_grid], y[on_grid], edge[pair[on_grid]]))
+        used = np.s_[: self.rows, : self.columns]
+        return (squared[used] * self.step_m**2).ravel(), which[used].ravel()
+
+
+def _offsets(x: Array, y: Array, lines: Array) -> tuple[Array, Array]:
+    """From the nearest place on each edge to its point."""
+    start_x, start_y, run_x, run_y = lines
+    x -= start_x
+    y -= start_y
+    share = ((x * run_x + y * run_y) / (run_x * run_x + run_y * run_y + 1e-12)).clip(0, 1)
+    return x - share * run_x, y - share * run_y
+
+
+def _rivals(east: Array, north: Array, distance: Array, best: Array, radius: float) -> Array:
+    """Whether an edge could beat the best one anywhere within a radius of the point.
+
+    An edge that lies the same way as the best gains little on it, however the point moves.
+    """
+    best = best + np.arange(len(best))[:, None] * best.shape[1]
+    distance += 1e-6
+    east, north, least = east / distance, north / distance, distance.take(best)
+    spread = np.sqrt((east - east.take(best)) ** 2 + (north - north.take(best)) ** 2)
+    gain = radius * np.minimum(spread + radius / (2 * least), 2)
+    return distance - least <= gain

@@ -1,0 +1,134 @@
+"""The water file: GeoJSON polygons where the ship may go, and points for the marks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+import shapely
+from shapely.geometry import mapping, shape
+
+from onboard.errors import UserError
+from onboard.geo import Array, Frame, metres_per_degree
+
+FORMAT = 1
+MAX_BYTES = 50_000_000
+# A file may run on past 180° so as to keep a polygon whole across the date line.
+_TURNS_DEG = np.array([-360.0, 0.0, 360.0])
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A buoy, a beacon or a danger, for the display to draw."""
+
+    lat: float
+    lon: float
+    kind: str
+    name: str = ""
+    colour: str = ""
+
+
+def polygons(geometry: Any) -> shapely.MultiPolygon:
+    """The areas in a geometry or a list of them, without the lines that clipping leaves."""
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return shapely.MultiPolygon(list(parts[shapely.get_dimensions(parts) == 2]))
+
+
+def merged(areas: Any) -> shapely.MultiPolygon:
+    """One valid area from several that may overlap or cross themselves."""
+    parts = shapely.get_parts(polygons(areas))
+    faulty = ~shapely.is_valid(parts)
+    parts[faulty] = shapely.make_valid(parts[faulty], method="structure", keep_collapsed=False)
+    whole = shapely.multipolygons(shapely.get_parts(parts))
+    return polygons(whole if shapely.is_valid(whole) else shapely.union_all(parts))
+
+
+class Water:
+    def __init__(self, geometry: shapely.Geometry, marks: Sequence[Mark] = ()) -> None:
+        self.geometry = geometry  # longitude and latitude
+        self.marks = tuple(marks)
+        shapely.prepare(geometry)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(
+                f"{path}: a water file may hold {MAX_BYTES // 10**6} MB; "
+                "cut it down with `ferrypilot chart --bounds`"
+            )
+        try:
+            document = orjson.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise UserError(
+                f"{path}: not GeoJSON in UTF-8 ({error}); `ferrypilot chart` converts other charts"
+            ) from None
+        try:
+            return cls(*_read(document))
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from None
+        except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError):
+            raise UserError(
+                f"{path}: not a GeoJSON geometry, Feature or FeatureCollection; "
+                "`ferrypilot chart` converts other charts"
+            ) from None
+
+    def contains(self, lat: float, lon: float) -> bool:
+        return bool(shapely.intersects_xy(self.geometry, lon + _TURNS_DEG, lat).any())
+
+    def in_metres(self, frame: Frame, low_m: Array, high_m: Array) -> shapely.MultiPolygon:
+        """The water between a south-west and a north-east corner, in a frame's metres."""
+        scale = np.array(metres_per_degree(frame.lat))
+        pieces = []
+        for turn_deg in _TURNS_DEG:
+            origin = np.array([frame.lon + turn_deg, frame.lat])
+            window = shapely.box(*(origin + low_m / scale), *(origin + high_m / scale))
+            piece = polygons(self.geometry.intersection(window))
+            pieces.append(
+                shapely.set_coordinates(piece, (shapely.get_coordinates(piece) - origin) * scale)
+            )
+        return merged(pieces)
+
+    def geojson(self) -> dict[str, Any]:
+        """A FeatureCollection: the water first, then a Point for each mark."""
+        features = [_feature(mapping(self.geometry), kind="water")]
+        for mark in self.marks:
+            point = {"type": "Point", "coordinates": [mark.lon, mark.lat]}
+            features.append(_feature(point, kind=mark.kind, name=mark.name, colour=mark.colour))
+        return {"type": "FeatureCollection", "ferrypilot": {"format": FORMAT}, "features": features}
+
+
+def _feature(geometry: dict[str, Any], **properties: str) -> dict[str, Any]:
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
+def _features(node: dict[str, Any]) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
+    if node["type"] == "FeatureCollection":
+        for feature in node["features"]:
+            yield from _features(feature)
+    elif node["type"] != "Feature":
+        yield shape(node), {}
+    elif node["geometry"] is not None:
+        yield shape(node["geometry"]), node.get("properties") or {}
+
+
+def _read(document: dict[str, Any]) -> tuple[shapely.MultiPolygon, list[Mark]]:
+    if (version := document.get("ferrypilot", {}).get("format", FORMAT)) > FORMAT:
+        raise UserError(f"water format {version} needs a newer ferrypilot")
+    features = list(_features(document))
+    geometries = shapely.force_2d([geometry for geometry, _ in features])
+    if (np.abs(shapely.get_coordinates(geometries)) > (360, 90)).any():
+        raise UserError(
+            "positions are not degrees of longitude, then latitude; "
+            "`ferrypilot chart` converts a projected file"
+        )
+    water = merged(geometries)
+    if water.is_empty:
+        raise UserError("holds no polygon, so there is no water")
+    marks = [
+        Mark(point.y, point.x, *(str(said.get(key) or "") for key in ("kind", "name", "colour")))
+        for point, said in features
+        if isinstance(point, shapely.Point) and not point.is_empty
+    ]
+    return water, marks
