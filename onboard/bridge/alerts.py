@@ -1,0 +1,128 @@
+"""The life of an alert, after IMO MSC.302(87): raise, sound, silence, acknowledge, escalate."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+CAUTION, WARNING, ALARM = 1, 2, 3
+PRIORITIES = {CAUTION: "caution", WARNING: "warning", ALARM: "alarm"}
+SILENCE_S = 30
+# A cause that returns within this time is the same situation, and keeps its acknowledgement.
+SAME_SITUATION_S = 120
+RECTIFIED_SHOWN_S = 60
+
+
+def iso_time(time_s: float) -> str:
+    return datetime.fromtimestamp(round(time_s), UTC).isoformat()[:-6] + "Z"
+
+
+class Cause(NamedTuple):
+    id: str
+    level: int
+    text: str
+    target_id: int | None = None
+    grave: bool = False  # as a warning, it becomes an alarm if nobody answers
+
+
+@dataclass(slots=True)
+class _Alert:
+    cause: Cause
+    since: str
+    seen_s: float
+    called_s: float = 0.0
+    silent_until_s: float = 0.0
+    peak: int = CAUTION
+    acknowledged: int = CAUTION  # the level up to which it needs no more attention
+    escalated: bool = False
+    soundings: int = 0
+
+    @property
+    def level(self) -> int:
+        return ALARM if self.escalated and self.cause.level == WARNING else self.cause.level
+
+    def call(self, time_s: float) -> None:
+        self.peak = max(self.peak, self.level)
+        self.called_s, self.silent_until_s = time_s, 0.0
+        self.soundings += 1
+
+    def state(self, time_s: float) -> str | None:
+        """None once there is nothing to show."""
+        if self.seen_s < time_s:
+            recent = time_s - self.seen_s <= RECTIFIED_SHOWN_S
+            return "rectified" if recent and self.peak > self.acknowledged else None
+        if self.level == CAUTION:
+            return "active"
+        if self.level <= self.acknowledged:
+            return "acknowledged"
+        return "silenced" if time_s < self.silent_until_s else "unacknowledged"
+
+
+class AlertList:
+    def __init__(self, escalate_s: float) -> None:
+        self._escalate_s = escalate_s
+        self._alerts: dict[str, _Alert] = {}
+        self._time_s = 0.0
+
+    def update(self, time_s: float, causes: Iterable[Cause]) -> None:
+        self._time_s = time_s
+        self._alerts = {
+            name: alert
+            for name, alert in self._alerts.items()
+            if time_s - alert.seen_s <= SAME_SITUATION_S
+        }
+        for cause in causes:
+            alert = self._alerts.get(cause.id)
+            if alert is None:
+                alert = self._alerts[cause.id] = _Alert(cause, iso_time(time_s), time_s)
+            alert.cause, alert.seen_s = cause, time_s
+            if alert.level > alert.peak:
+                alert.call(time_s)
+            elif alert.state(time_s) == "unacknowledged":
+                if alert.level == WARNING and time_s - alert.called_s >= self._escalate_s:
+                    alert.escalated = cause.grave
+                    alert.call(time_s)
+                elif alert.silent_until_s:
+                    alert.soundings += 1
+                    alert.silent_until_s = 0.0
+
+    def acknowledge(self, name: str) -> None:
+        alert = self._alerts[name]
+        # An alarm that only stood for an unanswered warning must leave room for the real one.
+        if alert.escalated:
+            alert.escalated, alert.peak = False, max(alert.cause.level, WARNING)
+        alert.acknowledged = alert.peak
+
+    def silence(self) -> None:
+        for alert in self._alerts.values():
+            if alert.state(self._time_s) in ("unacknowledged", "silenced"):
+                alert.silent_until_s = self._time_s + SILENCE_S
+
+    def target_levels(self) -> dict[int, int]:
+        """The level of each target's present alert."""
+        return {
+            alert.cause.target_id: alert.level
+            for alert in self._alerts.values()
+            if alert.cause.target_id is not None and alert.seen_s == self._time_s
+        }
+
+    def listed(self) -> list[dict[str, Any]]:
+        """The `alerts` part of the record."""
+        rows = []
+        for name, alert in self._alerts.items():
+            if (state := alert.state(self._time_s)) is None:
+                continue
+            level = alert.peak if state == "rectified" else alert.level
+            row = {
+                "id": name,
+                "kind": name.partition(":")[0],
+                "priority": PRIORITIES[level],
+                "state": state,
+                "text": alert.cause.text,
+                "target_id": alert.cause.target_id,
+                "since": alert.since,
+                "audible": state == "unacknowledged",
+                "soundings": alert.soundings,
+            }
+            rows.append(((state == "rectified", -level, state == "acknowledged"), row))
+        return [row for _, row in sorted(rows, key=lambda pair: pair[0])]

@@ -1,0 +1,61 @@
+"""The adviser and the pattern model: loaded when first needed, and again after a refusal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from onboard.config import Settings
+from onboard.errors import UserError
+
+if TYPE_CHECKING:
+    from onboard.advice.adviser import Adviser
+    from onboard.advice.pattern import PatternModel
+    from onboard.chart.water import Water
+
+
+class _Versioned(Protocol):
+    @property
+    def version(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Versioned)
+
+
+class Loader(Generic[T]):
+    def __init__(self, load: Callable[[], T]) -> None:
+        self._load = load
+        self.model: T | None = None
+        self.fault: str | None = None
+
+    def get(self) -> T | None:
+        if self.model is None:
+            try:
+                self.model, self.fault = self._load(), None
+            except UserError as error:
+                self.fault = str(error)
+        return self.model
+
+    @property
+    def version(self) -> str | None:
+        return None if self.model is None else self.model.version
+
+
+def load_water(settings: Settings) -> Water | None:
+    if settings.route.water is None:
+        return None
+    from onboard.chart.water import Water
+
+    return Water.load(settings.route.water)
+
+
+def load_adviser(settings: Settings, water: Water | None) -> Adviser:
+    from onboard.advice.adviser import Adviser
+
+    return Adviser(settings, water)
+
+
+def load_pattern(settings: Settings) -> PatternModel:
+    from onboard.advice.pattern import PatternModel
+
+    return PatternModel(settings.models.pattern)
