@@ -1,0 +1,213 @@
+"""Slices out over MQTT, and commands in. A slice is sent while it is fresh, or not at all."""
+
+import asyncio
+import logging
+import socket
+import ssl
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
+
+import aiomqtt
+import orjson
+import structlog
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from onboard.config import checked, read_toml
+from onboard.config.service import Mqtt
+from onboard.config.table import Table
+from onboard.errors import UserError
+from onboard.events import SLICE_S, Command
+from onboard.feeds.links import back_off, cause
+
+PARTS = ("advice", "handover", "alerts", "health", "targets")
+ANSWER_WITHIN_S = 3.0
+MAX_COMMAND_BYTES = 4096
+
+Record = dict[str, Any]
+log = structlog.get_logger()
+_QUIET = logging.Logger("paho", logging.CRITICAL)  # each failure is reported once, from here
+
+
+class Credentials(Table):
+    username: str
+    password: str | None = None
+
+
+def _tls_context(mqtt: Mqtt) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=mqtt.ca_file)
+        if mqtt.cert_file:
+            context.load_cert_chain(mqtt.cert_file, mqtt.key_file, password="")
+    except OSError as error:
+        files = ", ".join(str(f) for f in (mqtt.ca_file, mqtt.cert_file, mqtt.key_file) if f)
+        raise UserError(f"mqtt: cannot load {files}: {cause(error)}") from None
+    return context
+
+
+def _parse_command(payload: bytes) -> Command | None:
+    with suppress(ValueError):
+        content = orjson.loads(payload) if len(payload) <= MAX_COMMAND_BYTES else None
+        if isinstance(content, dict) and isinstance(content.get("name"), str):
+            value = content.get("value")
+            if value is None or type(value) in (str, int, float):
+                return Command(content["name"], value, origin="mqtt")
+    return None
+
+
+class Publisher:
+    """`connected` serves a replay. The daemon keeps `run` going and calls `offer`."""
+
+    def __init__(self, mqtt: Mqtt) -> None:
+        self.mqtt = mqtt
+        self.address = mqtt.address
+        self.fault: str | None = "connecting"
+        self._login: dict[str, Any] = {"tls_context": _tls_context(mqtt)} if mqtt.tls else {}
+        if path := mqtt.credentials_file:
+            self._login |= checked(Credentials, read_toml(path), path).model_dump()
+        self._offered = asyncio.Event()
+        self._latest: tuple[Record, float] = {}, 0.0
+
+    @property
+    def url(self) -> str:
+        return self.mqtt.url or "mqtt://{}:{}".format(*self.address)
+
+    def _topic(self, name: str) -> str:
+        return f"{self.mqtt.prefix}/{name}"
+
+    @asynccontextmanager
+    async def _client(self, will: aiomqtt.Will | None = None) -> AsyncIterator[aiomqtt.Client]:
+        # Only MQTT 5 tells a present subscriber that a message was published as retained.
+        needs_5 = self.mqtt.commands and self.mqtt.url
+        client = aiomqtt.Client(
+            *self.address,
+            protocol=aiomqtt.ProtocolVersion.V5 if needs_5 else aiomqtt.ProtocolVersion.V311,
+            will=will,
+            keepalive=SLICE_S + 1,  # the will follows a dead link after one and a half of these
+            timeout=ANSWER_WITHIN_S,
+            max_queued_incoming_messages=100,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+            logger=_QUIET,
+            **self._login,
+        )
+        try:
+            await client.__aenter__()
+            yield client
+            await client.__aexit__(None, None, None)
+        finally:
+            # aiomqtt would wait on a frozen broker, and leaves a timed-out connection open.
+            client._disconnected.add_done_callback(lambda end: end.cancelled() or end.exception())
+            if isinstance(link := client._client.socket(), socket.socket):
+                with suppress(OSError):
+                    link.shutdown(socket.SHUT_RDWR)
+
+    @asynccontextmanager
+    async def _online(self) -> AsyncIterator[aiomqtt.Client]:
+        will = aiomqtt.Will(self._topic("status"), "offline", qos=1, retain=True)
+        async with self._client(will) as client:
+            await self._say(client, "online")
+            yield client
+            await self._say(client, "offline")
+
+    async def _say(self, client: aiomqtt.Client, status: str) -> None:
+        await client.publish(self._topic("status"), status, qos=1, retain=True)
+
+    async def _send(self, client: aiomqtt.Client, record: Record) -> None:
+        stamp = {key: record[key] for key in ("schema", "time", "valid_until")}
+        for part in PARTS:
+            # QoS 0, so that no broker keeps it for a subscriber who is away.
+            await client.publish(self._topic(part), orjson.dumps(stamp | {part: record[part]}))
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[Callable[[Record], Awaitable[None]]]:
+        """One connection that sends every record, or fails."""
+        try:
+            async with self._online() as client:
+                yield partial(self._send, client)
+        except aiomqtt.MqttError as error:
+            raise UserError(f"broker {self.url}: {error}") from None
+
+    async def probe(self) -> str | None:
+        """Why the broker does not let us in, or None. Nothing is published."""
+        try:
+            async with self._client():
+                return None
+        except aiomqtt.MqttError as error:
+            return str(error)
+
+    def offer(self, record: Record, late_s: float = 0.0) -> None:
+        """Send this in place of anything still waiting. Never blocks."""
+        self._latest = record, time.monotonic() + SLICE_S - late_s
+        self._offered.set()
+
+    async def run(self, obey: Callable[[Command], str | None], stop: asyncio.Event) -> None:
+        """Keep connected until `stop`. `obey` takes a command and gives any reason to refuse it."""
+        pauses = back_off()
+        while not stop.is_set():
+            try:
+                async with self._online() as client:
+                    await self._subscribe(client)
+                    log.info("broker connected", broker=self.url)
+                    self.fault, pauses = None, back_off()
+                    await first_of(self._relay(client), self._listen(client, obey), stop.wait())
+            except aiomqtt.MqttError as error:
+                if self.fault != str(error):
+                    log.warning("broker down", broker=self.url, cause=str(error))
+                self.fault = str(error)
+                await first_of(asyncio.sleep(next(pauses)), stop.wait())
+
+    async def _subscribe(self, client: aiomqtt.Client) -> None:
+        await client.subscribe(self._topic("status"))
+        if self.mqtt.commands:
+            options = SubscribeOptions(qos=1, retainAsPublished=True) if self.mqtt.url else None
+            await client.subscribe(self._topic("command"), options=options)
+
+    async def _relay(self, client: aiomqtt.Client) -> None:
+        while True:
+            await self._offered.wait()
+            # A frozen broker would take the advice now and deliver it when it thaws. So first ask
+            # it something that it must answer, and that no subscriber sees.
+            await client.unsubscribe(self._topic("probe"))
+            self._offered.clear()
+            record, fresh_until = self._latest
+            if time.monotonic() < fresh_until:
+                await self._send(client, record)
+
+    async def _listen(self, client: aiomqtt.Client, obey: Callable[[Command], str | None]) -> None:
+        async for message in client.messages:
+            if message.topic.value == self._topic("command") and self.mqtt.commands:
+                await self._answer(client, message, obey)
+            elif message.payload == b"offline":  # the late will of a connection that we gave up
+                await self._say(client, "online")
+
+    async def _answer(
+        self,
+        client: aiomqtt.Client,
+        message: aiomqtt.Message,
+        obey: Callable[[Command], str | None],
+    ) -> None:
+        command = _parse_command(message.payload)
+        if message.retain:
+            refusal: str | None = "a retained command is never obeyed"
+        elif command is None:
+            refusal = 'write a command as JSON, such as {"name": "take_over"}'
+        else:
+            refusal = obey(command)
+        name = command.name if command else None
+        reply = {"schema": 1, "name": name, "accepted": refusal is None, "reason": refusal}
+        await client.publish(self._topic("reply"), orjson.dumps(reply))
+
+
+async def first_of(*jobs: Awaitable[Any]) -> None:
+    """Run jobs until one ends, and raise what it raised."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in done:
+        task.result()
