@@ -1,0 +1,1 @@
+"""Scoring of voyages, one at a time and over a suite."""

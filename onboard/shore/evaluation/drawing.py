@@ -1,0 +1,34 @@
+"""A scored voyage, drawn."""
+
+from matplotlib.figure import Figure
+
+from onboard.geo import Array
+from onboard.shore.evaluation.score import Score
+from onboard.shore.plots import Passage, Trace, draw_passage
+from onboard.shore.simulation.ferry import Voyage
+from onboard.shore.simulation.model import position_at, velocity_at
+
+
+def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = None) -> Passage:
+    scenario, times_s, others_m = voyage.scenario, voyage.times_s, dict(others_m or {})
+    if scenario.recorded is not None:
+        others_m["Recorded ship"] = scenario.recorded[:, 1:]
+    advised = bool(voyage.log)
+    return Passage(
+        title,
+        times_s,
+        Trace("Ferry", voyage.position_m, voyage.velocity_mps),
+        [
+            Trace(t.label, position_at(t.track, times_s), velocity_at(t.track, times_s), domain_m)
+            for t, domain_m in zip(scenario.targets, scenario.domains_m, strict=True)
+        ],
+        advised_deg=voyage.ordered[:, 0] if advised else None,
+        advised_mps=voyage.ordered[:, 1] if advised else None,
+        water_m=scenario.water_m,
+        destination_m=scenario.destination_m,
+        other_tracks_m=others_m,
+    )
+
+
+def draw_voyage(voyage: Voyage, score: Score) -> Figure:
+    return draw_passage(as_passage(voyage, f"{score.name}: {score.verdict}"))

@@ -1,0 +1,177 @@
+"""The paper's plots of one passage: tracks, course, speed, distance, DCPA and TCPA."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import matplotlib
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from shapely.plotting import patch_from_polygon
+
+from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
+from onboard.picture.cpa import STOPPED_MPS, closest_approach
+
+# After Okabe and Ito, so that ships can be told apart without full colour vision.
+COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+OWN, FAINT, WATER, LAND = "#111111", "#aab2b8", "#f2f8fc", "#e9dfc4"
+STYLE = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a ship's name may hold dollar signs
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ferrypilot",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One ship at each of the passage's times, over ground. NaN while she is not there."""
+
+    label: str
+    position_m: Array
+    velocity_mps: Array
+    domain_m: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    title: str
+    times_s: Array  # from the start
+    own: Trace
+    targets: Sequence[Trace]
+    advised_deg: Array | None = None  # NaN with no advice
+    advised_mps: Array | None = None
+    water_m: shapely.Geometry | None = None
+    destination_m: Array | None = None
+    other_tracks_m: dict[str, Array] = field(default_factory=dict)  # to compare, by label
+
+    def ranges_m(self, target: Trace) -> Array:
+        return norm(target.position_m - self.own.position_m)
+
+    def nearest_first(self) -> list[Trace]:
+        seen = [target for target in self.targets if np.isfinite(self.ranges_m(target)).any()]
+        return sorted(seen, key=lambda target: np.nanmin(self.ranges_m(target)))
+
+
+@matplotlib.rc_context(STYLE)
+def draw_passage(passage: Passage) -> Figure:
+    """The six nearest ships are in colour, and the others in grey on the chart alone."""
+    figure = Figure(figsize=(13, 7.5), layout="constrained")
+    figure.suptitle(passage.title, x=0.01, ha="left", fontsize=11, fontweight="bold")
+    left, right = figure.subfigures(1, 2, width_ratios=(1.15, 1))
+    draw_tracks(left.subplots(), passage)
+    course, speed, distance, dcpa, tcpa = right.subplots(
+        5, sharex=True, height_ratios=(1, 0.6, 1.2, 1, 0.8)
+    )
+    _draw_helm(course, speed, passage)
+    _draw_approaches(distance, dcpa, tcpa, passage)
+    tcpa.set_xlabel("Time (s)")
+    for axes in right.axes:
+        axes.grid(alpha=0.25)
+        axes.margins(x=0)
+    right.align_ylabels()
+    return figure
+
+
+@matplotlib.rc_context(STYLE)
+def draw_tracks(axes: Axes, passage: Passage) -> None:
+    """Dots mark equal times on every track, and each circle is a domain at closest approach."""
+    own_m, times_s = passage.own.position_m, passage.times_s
+    every_s = 60 * max(1, round((times_s[-1] - times_s[0]) / 600))
+    marks = np.unique(times_s // every_s, return_index=True)[1].tolist()
+    if passage.water_m is not None and not passage.water_m.is_empty:
+        axes.set_facecolor(LAND)
+        water = shapely.orient_polygons(passage.water_m)
+        axes.add_artist(patch_from_polygon(water, facecolor=WATER, edgecolor=FAINT, zorder=0))
+    dotted = {"marker": "o", "markersize": 3, "markevery": marks}
+    axes.plot(*own_m.T, color=OWN, linewidth=2, label=passage.own.label, zorder=4, **dotted)
+    for label, track_m in passage.other_tracks_m.items():
+        axes.plot(*track_m.T, "--", color="#666666", linewidth=1.3, label=label)
+    for mark in marks:
+        axes.annotate(
+            f"{times_s[mark]:.0f} s", own_m[mark], (5, -10), textcoords="offset points", size=7
+        ).set_in_layout(False)
+    in_view = [own_m, *passage.other_tracks_m.values()]
+    if passage.destination_m is not None:
+        axes.plot(*passage.destination_m, "*", color=OWN, markersize=12, label="Destination")
+        in_view.append(passage.destination_m[None])
+    for rank, target in enumerate(passage.nearest_first()):
+        if rank >= len(COLOURS):
+            axes.plot(*target.position_m.T, color=FAINT, linewidth=0.7, zorder=1)
+            continue
+        colour, ranges_m = COLOURS[rank], passage.ranges_m(target)
+        at = int(np.nanargmin(ranges_m))
+        there_m, label = target.position_m[at], f"{target.label}: {ranges_m[at]:.0f} m"
+        axes.plot(*target.position_m.T, color=colour, linewidth=1.2, label=label, **dotted)
+        axes.add_artist(Circle(there_m, target.domain_m, color=colour, alpha=0.14))
+        course_deg = np.nan_to_num(bearing_deg(target.velocity_mps[at]))
+        arrowhead = vector(np.ones(4), course_deg + np.array([0, 150, 210, 0]))
+        axes.plot(*there_m, marker=arrowhead, markersize=13, color=colour)
+        if ranges_m[at] < 4 * target.domain_m:
+            axes.plot(*np.array([own_m[at], there_m]).T, ":", color=colour, linewidth=1)
+            in_view.append(there_m + np.array([[-1], [1]]) * target.domain_m)
+    points_m = np.vstack(in_view)
+    low_m, high_m = np.nanmin(points_m, axis=0), np.nanmax(points_m, axis=0)
+    (east_m, north_m), half_m = (low_m + high_m) / 2, max(0.62 * (high_m - low_m).max(), 200)
+    axes.set(xlim=(east_m - half_m, east_m + half_m), ylim=(north_m - half_m, north_m + half_m))
+    axes.set(aspect="equal", xlabel="East (m)", ylabel="North (m)")
+    handles = axes.get_legend_handles_labels()[0]
+    axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
+
+
+def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:
+    times_s, velocity_mps = passage.times_s, passage.own.velocity_mps
+    # Unwrapped, so that a turn through north is not drawn as a swing of 360 degrees.
+    course_deg, under_way = bearing_deg(velocity_mps), norm(velocity_mps) > STOPPED_MPS
+    course_deg[under_way] = np.unwrap(course_deg[under_way], period=360)
+    course_deg[~under_way] = np.nan
+    course.plot(times_s, course_deg, color=OWN, label="Made good")
+    speed.plot(times_s, norm(velocity_mps) / KNOT_MPS, color=OWN)
+    advised = {"color": "#7b3294", "linestyle": "--", "linewidth": 1.1, "drawstyle": "steps-post"}
+    if passage.advised_deg is not None:
+        advised_deg = course_deg + signed_deg(passage.advised_deg - course_deg)
+        course.plot(times_s, advised_deg, label="Advised", **advised)
+        course.legend(loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2)
+    if passage.advised_mps is not None:
+        speed.plot(times_s, passage.advised_mps / KNOT_MPS, **advised)
+    low_deg, high_deg = course.get_ylim()
+    spare_deg = max(0.0, 20 - (high_deg - low_deg)) / 2
+    course.set(ylabel="Course (°)", ylim=(low_deg - spare_deg, high_deg + spare_deg))
+    course.yaxis.set_major_formatter(lambda value, _: f"{round(value) % 360:03d}")
+    speed.set(ylabel="Speed (kn)", ylim=(0, 1.15 * max(1.0, speed.get_ylim()[1])))
+
+
+def _draw_approaches(distance: Axes, dcpa: Axes, tcpa: Axes, passage: Passage) -> None:
+    times_s, own, shown = passage.times_s, passage.own, passage.nearest_first()[: len(COLOURS)]
+    span_s = max(60.0, times_s[-1] - times_s[0])
+    for target, colour in zip(shown, COLOURS, strict=False):
+        dcpa_m, tcpa_s = closest_approach(
+            target.position_m - own.position_m, target.velocity_mps - own.velocity_mps
+        )
+        distance.plot(times_s, passage.ranges_m(target), color=colour)
+        dcpa.plot(times_s, np.where(tcpa_s > 0, dcpa_m, np.nan), color=colour)
+        leaps = np.abs(np.diff(tcpa_s, prepend=tcpa_s[0])) > span_s / 2
+        tcpa.plot(times_s, np.where(leaps, np.nan, tcpa_s), color=colour)
+    domain_m = shown[0].domain_m if shown else 0.0
+    top_m = max([6 * domain_m, 100.0] + [2 * np.nanmin(passage.ranges_m(t)) for t in shown[:3]])
+    for axes, name, share in ((distance, "Distance (m)", 1.0), (dcpa, "DCPA (m)", 0.7)):
+        axes.axhspan(0, domain_m, color="#c00000", alpha=0.1, linewidth=0)
+        axes.set(ylabel=name, ylim=(0, share * top_m))
+    if domain_m:
+        distance.text(0.01, 0.02, f"Domain {domain_m:.0f} m", transform=distance.transAxes, size=8)
+    tcpa.axhline(0, color=FAINT, linewidth=0.8)
+    tcpa.set(ylabel="TCPA (s)", ylim=(-0.25 * span_s, span_s))
+
+
+@matplotlib.rc_context(STYLE)
+def rendered(figure: Figure, kind: str) -> bytes:
+    """The figure as "png", "svg" or "pdf". The same figure gives the same SVG."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
+    return buffer.getvalue()
