@@ -4,7 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from onboard.geo import Array
+
+TWIN = 10**10  # added to the id of each further ship that sends the same MMSI
+
+
+def mmsi_of(target_id: int) -> int | None:
+    return None if target_id < 0 else target_id % TWIN
+
+
+def _no_rows() -> Array:
+    return np.empty(0)
 
 
 class Fix(NamedTuple):
@@ -27,13 +39,14 @@ class Own:
     length_m: float
     beam_m: float
     trail: Sequence[Fix] = ()  # the last five minutes, oldest first, about 5 s apart
+    size_from: str = "settings"  # or "ais", or "default"
 
 
 @dataclass(frozen=True, slots=True)
 class Traffic:
     """Every tracked vessel, advanced to the slice time, one row each."""
 
-    ids: list[int]  # the MMSI; negative for a target that only radar sees
+    ids: list[int]  # unique; the MMSI as a rule (see `mmsi_of`), negative when only radar sees it
     names: list[str | None]
     lat: Array
     lon: Array
@@ -44,6 +57,11 @@ class Traffic:
     lost: Array
     domain_m: Array
     trails: Sequence[Sequence[Fix]]  # the last five minutes, oldest first; valid during the slice
+    beam_m: Array = field(default_factory=_no_rows)  # NaN where unknown
+    heading_deg: Array = field(default_factory=_no_rows)  # NaN where unknown
+    classes: Sequence[str] = ()  # "A", "B" or "radar"
+    motion_known: Array = field(default_factory=_no_rows)
+    on_radar: Array = field(default_factory=_no_rows)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -58,3 +76,4 @@ class Scene:
     ais_silent: bool = False
     afresh: bool = False  # the first slice, or the first after a gap in a log
     health: dict[str, Any] = field(default_factory=dict)  # sources and rejects, ready for JSON
+    stepped_s: float = 0.0  # how far UTC was corrected since the last slice; no time passed in that

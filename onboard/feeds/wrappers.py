@@ -1,0 +1,98 @@
+"""One raw line to its sentence and time stamp, whatever a logger or a network wrapped round it."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache, reduce
+from operator import xor
+
+from onboard.events import Line
+
+MAX_LINE = 1024  # a sentence has 82 characters; the rest is room for wrappers
+TOO_LONG = "(too long)"
+SENDER = "/"  # a source is an input's name, then any senders that share it: "log/GP0001"
+
+SENTENCE = re.compile(r"[$!][A-Z-][A-Z0-9-]{3,7},(?:[^$!*]*\*[0-9A-Fa-f]{2}|[^$!]*$)")
+_TAG_BLOCK = re.compile(r"\\([^\\*]*:[^\\*]*)(?:\*([0-9A-Fa-f]{2}))?\\")
+_UNIX_TIME = re.compile(r"(?<![\w.])(\d{10})[.,]?(\d{1,9})?(?!\w)")
+_CLOCK = r"(?P<hour>\d\d?)[:.]?(?P<minute>\d\d)[:.]?(?P<second>\d\d)(?P<part>[.,]\d+)?"
+_ZONE = r"(?: ?(?P<half>[AP]M))?(?: ?(?P<zone>[+-]\d\d:?\d\d))?"
+# Dates such as 01/02/2024 can be read two ways, so they are not stamps, and GPS time serves.
+_CALENDARS = tuple(
+    re.compile(rf'(?<![\d.]){date}[T _,;\t"]+{_CLOCK}{_ZONE}')
+    for date in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+        r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
+    )
+)
+
+
+def checksum(body: str) -> int:
+    return reduce(xor, body.encode("ascii", "replace"), 0)
+
+
+def input_of(source: str) -> str:
+    return source.partition(SENDER)[0]
+
+
+def unwrap(raw: str, source: str, clock_s: float | None = None) -> Line | None:
+    """None for an empty line or a comment. What holds no sentence is passed on, to be counted."""
+    if len(raw) > MAX_LINE:
+        return Line(source, TOO_LONG, None, clock_s)
+    raw = raw.replace("\0", "").strip()
+    if not raw or raw[0] == "#":
+        return None
+    found = SENTENCE.search(raw)
+    if found is None:
+        # A tag block may stand on a line of its own, and date the lines after it.
+        stamp_s = _wrapping(raw)[0] if _TAG_BLOCK.fullmatch(raw) else None
+        return Line(source, raw[:82] if stamp_s is None else "", stamp_s, clock_s)
+    start, end = found.span()
+    text = found[0].rstrip('"')
+    stamp_s, sender = _wrapping(raw[:start]) if start else (None, "")
+    if stamp_s is None and end < len(raw):
+        stamp_s = _stamp(raw[end:])
+    if stamp_s is None and text.startswith("$PGHP,1,"):
+        stamp_s = _gatehouse_stamp(text)
+    return Line(source + sender, text, stamp_s, clock_s)
+
+
+@lru_cache(maxsize=256)
+def _wrapping(prefix: str) -> tuple[float | None, str]:
+    """The time and the sender in whatever stands before a sentence."""
+    tags: dict[str, str] = {}
+    for body, given in _TAG_BLOCK.findall(prefix):
+        if not given or int(given, 16) == checksum(body):
+            tags.update(tag.partition(":")[::2] for tag in body.split(","))
+    stamp_s = _stamp(tags.get("c", "")) or _stamp(_TAG_BLOCK.sub(" ", prefix))
+    return stamp_s, SENDER + tags["s"][:20] if tags.get("s") else ""
+
+
+def _stamp(text: str) -> float | None:
+    if found := _UNIX_TIME.search(text):  # seconds, or milliseconds and finer with no point
+        return float(f"{found[1]}.{found[2] or 0}")
+    for calendar in _CALENDARS:
+        if found := calendar.search(text):
+            hour = int(found["hour"])
+            if found["half"]:
+                hour = hour % 12 + 12 * (found["half"] == "PM")
+            date = f"{found['year']}-{found['month']:0>2}-{found['day']:0>2}"
+            clock = f"{hour:02}:{found['minute']}:{found['second']}{found['part'] or ''}"
+            try:
+                time = datetime.fromisoformat(f"{date}T{clock}{found['zone'] or 'Z'}")
+            except ValueError:
+                return None
+            return _plausible(time)
+    return None
+
+
+def _gatehouse_stamp(text: str) -> float | None:
+    try:
+        year, month, day, hour, minute, second, ms = map(int, text.split(",")[2:9])
+        return _plausible(datetime(year, month, day, hour, minute, second, 1000 * ms, UTC))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _plausible(time: datetime) -> float | None:
+    return time.timestamp() if 1970 <= time.year < 2300 else None

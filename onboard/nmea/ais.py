@@ -1,0 +1,92 @@
+"""AIS payloads to reports."""
+
+import re
+from typing import Any
+
+from pyais.bit_vector import bit_vector
+from pyais.messages import MSG_CLASS
+
+from onboard.geo import KNOT_MPS
+from onboard.nmea.reports import OtherAis, Position, Reject, Report, Static
+
+# pyais decodes a short payload to wrong numbers. Types 5 and 24 may lack their last spare bits,
+# as many transponders send them. The most allows for a wrong count of fill bits.
+_BITS = {
+    **dict.fromkeys((1, 2, 3, 18), (168, 174)),
+    **{5: (420, 432), 19: (312, 318), 24: (160, 174), 27: (96, 174)},
+}
+_ARMOUR = re.compile(r"[0-W`-w]*")
+_INLAND_SIZE = 200 << 6 | 10  # DAC 200, FI 10
+_SHORT, _LONG = Reject("short payload"), Reject("long payload")
+
+
+def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
+    if not _ARMOUR.fullmatch(payload):
+        return Reject("bad field")
+    bits = bit_vector(payload.encode(), fill_bits if payload else 0)
+    size, kind = len(bits), bits.get(0, 6)
+    if kind == 8 and bits.get(40, 16) == _INLAND_SIZE:
+        least, most = 168, 174
+    elif kind in _BITS:
+        least, most = _BITS[kind]
+    else:
+        return OtherAis(own) if size >= 38 else _SHORT
+    if kind == 24 and (part := bits.get(38, 2)):
+        if part > 1:
+            return Reject("bad field")
+        least = 162
+    if not least <= size <= most:
+        return _SHORT if size < least else _LONG
+    message: Any = MSG_CLASS[kind].from_vector(bits)  # type: ignore[attr-defined]
+    if not _is_vessel(message.mmsi):
+        return OtherAis(own)
+    if kind == 8:
+        length_m, beam_m = message.length, message.beam
+        size_m = length_m if length_m <= 800 else 0.0, beam_m if beam_m <= 100 else 0.0
+        return Static(message.mmsi, own, convoy_m=size_m)
+    return _static(message, own) if kind in (5, 24) else _position(message, kind, own)
+
+
+def _is_vessel(mmsi: int) -> bool:
+    """Not a base station, aircraft or aid to navigation, each told by a prefix to a country code.
+
+    A number that is merely wrong, such as 1193046 or 111111111, is on a real ship.
+    """
+    return 201_000_000 <= mmsi < 776_000_000 or not (
+        2_010_000 <= mmsi < 7_760_000
+        or 111_201_000 <= mmsi < 111_776_000
+        or 992_010_000 <= mmsi < 997_760_000
+    )
+
+
+def _position(message: Any, kind: int, own: bool) -> Position:
+    lat, lon, speed_kn, course_deg = message.lat, message.lon, message.speed, message.course
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        lat = lon = None
+    coarse = kind == 27
+    return Position(
+        message.mmsi,
+        own,
+        kind,
+        lat,
+        lon,
+        speed_kn * KNOT_MPS if speed_kn < (63 if coarse else 102.25) else None,
+        course_deg if course_deg < 360 else None,
+        None if coarse or message.heading >= 360 else message.heading,
+        60 if coarse else message.second,
+        15 if kind in (18, 19) else message.status,
+        _static(message, own) if kind == 19 else None,
+    )
+
+
+def _static(message: Any, own: bool) -> Static:
+    antenna_m = None
+    if hasattr(message, "to_bow"):  # not in 24A, nor in a tender's 24B
+        antenna_m = message.to_bow, message.to_stern, message.to_port, message.to_starboard
+    return Static(
+        message.mmsi,
+        own,
+        getattr(message, "shipname", "").partition("@")[0].strip() or None,
+        int(getattr(message, "ship_type", 0) or 0) or None,
+        antenna_m if antenna_m and any(antenna_m) else None,
+    )

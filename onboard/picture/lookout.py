@@ -1,0 +1,155 @@
+"""Events in, a scene out for each slice. No I/O and no clock."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from onboard.config import Settings
+from onboard.events import SLICE_S, Event, Line, SourceChange
+from onboard.nmea.clock import Clock, Timed
+from onboard.nmea.decoder import Decoder
+from onboard.nmea.reports import Echo, Gnss, OtherAis, Position, Reject, Report, Static
+from onboard.picture.scene import Scene
+from onboard.picture.situation import Situation
+from onboard.picture.sources import SILENT_S, Sources
+
+
+class Lookout:
+    def __init__(self, settings: Settings) -> None:
+        lenient = {feed.name for feed in settings.inputs if not feed.require_checksum}
+        self._settings = settings
+        self._clock = Clock(Decoder(settings.tracking.require_checksum, lenient))
+        self._sources = Sources()
+        self._situation = Situation(settings)
+        self._next_s = self._due_s = math.inf  # the next slice, in UTC and in steady time
+        self._offset_s = self._stepped_s = self._started_s = self._now_s = 0.0
+        self._afresh = True
+        self._seen: set[str] = set()
+        self._unread: list[str] = []
+
+    @property
+    def due_clock_s(self) -> float:
+        """The next slice comes out with the first event that is later than this."""
+        return self._due_s
+
+    def feed(self, event: Event) -> Iterator[Scene]:
+        """The slices that fall due. Use each before drawing the next, and draw them all."""
+        return self._run(self._clock.feed(event))
+
+    def finish(self) -> Iterator[Scene]:
+        yield from self._run(self._clock.finish())
+        yield from self._last_slice()
+
+    def _run(self, steps: Iterable[Timed]) -> Iterator[Scene]:
+        for time_s, event, report, afresh in steps:
+            if time_s is None:
+                self._take(None, event, report)
+            elif afresh:
+                yield from self._last_slice()
+                self._restart(time_s)
+            else:
+                if self._clock.offset_s != self._offset_s:
+                    self._follow_utc()
+                while self._due_s < time_s:
+                    yield self._slice()
+                if time_s > self._now_s:
+                    self._now_s = time_s
+                self._take(time_s, event, report)
+
+    def _last_slice(self) -> Iterator[Scene]:
+        if self._due_s <= self._now_s:
+            yield self._slice()
+
+    def _restart(self, time_s: float) -> None:
+        self._situation = Situation(self._settings)
+        self._sources.restart()
+        self._afresh, self._offset_s, self._stepped_s = True, 0.0, 0.0
+        self._started_s = self._now_s = time_s
+        self._next_s = self._due_s = math.ceil(time_s / SLICE_S) * SLICE_S
+
+    def _follow_utc(self) -> None:
+        step_s = self._clock.offset_s - self._offset_s
+        self._offset_s = self._clock.offset_s
+        if abs(step_s) > SLICE_S or self._afresh:  # a small step neither skips nor repeats a slice
+            next_s = math.ceil(round(self._now_s + self._offset_s, 3) / SLICE_S) * SLICE_S
+            self._stepped_s += 0 if self._afresh else next_s - self._next_s
+            self._next_s = next_s
+        self._due_s = round(self._next_s - self._offset_s, 3)
+
+    def _take(self, time_s: float | None, event: Event | None, report: Report | None) -> None:
+        if type(event) is not Line:
+            if type(event) is SourceChange:
+                self._sources.change(time_s or 0.0, event)
+                if event.clock_s is None and not event.up:
+                    self._unread.append(event.detail)
+            return
+        source = self._sources[event.source]
+        cause = None
+        if type(report) is Reject:
+            cause = report.cause
+        elif report is not None:
+            if type(report) is Position:
+                source.hear_ais(time_s or 0.0, report.own)
+                self._note(report)
+            elif type(report) is Gnss:
+                self._seen.add("own" if report.valid else "gps")
+            elif type(report) is Static or type(report) is OtherAis:
+                source.hear_ais(time_s or 0.0, False)
+            elif type(report) is Echo:
+                self._seen.add("targets")
+            if time_s is not None:
+                offset_s = self._clock.gps_offset_s
+                gps_s = time_s + (self._offset_s if offset_s is None else offset_s)
+                cause = self._situation.take(time_s, gps_s, event.source, report)
+        source.hear(time_s or 0.0, event.text, cause)
+
+    def _note(self, report: Position) -> None:
+        mmsi = self._settings.ship.mmsi
+        own = report.own if mmsi is None else report.mmsi == mmsi
+        if report.lat is not None:
+            self._seen.add("own" if own else "targets")
+
+    def _slice(self) -> Scene:
+        time_s, now_s, afresh, stepped_s = self._next_s, self._due_s, self._afresh, self._stepped_s
+        # Move on first, so that a fault below costs one slice and no more.
+        self._next_s += SLICE_S
+        self._due_s = round(self._next_s - self._offset_s, 3) if self._offset_s else self._next_s
+        self._afresh, self._stepped_s = False, 0.0
+        self._seen.add("slice")
+        own, distrust, traffic, health = self._situation.at(now_s, self._offset_s)
+        if distrust is None and (dead := self._sources.dead_transponder(now_s)):
+            distrust = f"AIS on {dead} has stopped"
+        ais_silent = now_s - max(self._sources.ais_heard_s(), self._started_s) >= SILENT_S
+        health = self._sources.end_slice(now_s) | health
+        return Scene(time_s, own, traffic, distrust, ais_silent, afresh, health, stepped_s)
+
+    def lacks(self) -> list[str]:
+        """What the input has been missing so far, in sentences."""
+        notes = [f"{detail}." for detail in self._unread]
+        sources = self._sources.by_name.values()
+        for source in sources:
+            if source.rejects and not source.kinds:
+                notes.append(f"{source.name}: {source.garbage()}.")
+        if not any(source.kinds for source in sources):
+            return notes or ["The input holds no NMEA 0183 sentences."]
+        if self._clock.now_s is None:
+            notes.append(
+                "No time: no line has a stamp (a tag block, Unix time or a date with the year"
+                " first), and no RMC or ZDA gives the date and time."
+            )
+        elif not self._clock.dated:
+            notes.append("No date: there is no RMC or ZDA, so times count from 1 January 1970.")
+        elif "slice" not in self._seen:
+            notes.append(f"Too short: the log's time never runs on to a multiple of {SLICE_S} s.")
+        if "own" not in self._seen:
+            notes.append(f"No own ship: {self._why_no_own_ship()}.")
+        if "targets" not in self._seen:
+            notes.append("No targets: there is no AIS position (VDM) or radar target (TTM, TLL).")
+        return notes
+
+    def _why_no_own_ship(self) -> str:
+        gps = "the GPS never has a fix"
+        if "gps" not in self._seen:
+            gps = "there is no GPS position (RMC, GGA, GLL, GNS)"
+        if (mmsi := self._settings.ship.mmsi) is not None:
+            return f"{gps}, and no AIS position from MMSI {mmsi}"
+        return f"{gps}, and no VDO. To see a shore log from one vessel, give her MMSI as ship.mmsi"

@@ -1,0 +1,126 @@
+"""Radar targets, and which of them are ships that AIS already shows."""
+
+import math
+from bisect import bisect
+from collections.abc import Callable
+from itertools import count
+
+from onboard.nmea.reports import Echo
+from onboard.picture.hull import Hull, to_centre_m
+from onboard.picture.targets import Target
+from onboard.picture.track import Noise, Track
+
+RADAR = Noise(position_m=15.0, speed_mps=0.15, course_deg=2.0, wander_per_s=0.1, baseline_s=10.0)
+LOST_AFTER_S = 20.0
+KEPT_LOST_S = 120.0
+_MAX_ECHOES = 1000
+_SAME_PLACE_M, _SAME_PLACE_PER_M = 50.0, 0.03  # a bearing is good to a degree or two
+_SAME_MOTION_MPS = 1.5
+_STAY_PAIRED = 2.0
+_DEGREE_M = 111_200.0
+
+
+class Radar:
+    def __init__(self) -> None:
+        self.echoes: dict[tuple[str, str, int], Target] = {}
+        self._ids = count(-1, -1)
+        self._vector_s: dict[int, float] = {}  # when the radar last gave each target's vector
+        self._rivals: dict[int, Target] = {}
+        self._pairs: dict[int, int] = {}  # an echo's id to the id of her AIS target
+
+    def echo(
+        self, time_s: float, source: str, report: Echo, own: Track | None, bow_deg: float | None
+    ) -> str | None:
+        """Why the report could not be used, if so."""
+        key = source, report.talker, report.number
+        target = self.echoes.get(key)
+        if report.lost:
+            if target and target.lost_s > time_s:
+                _lose_at(target, time_s - 1e-3)
+            return None
+        lat, lon = report.lat, report.lon
+        if lat is None or lon is None:
+            if report.range_m is None or report.bearing_deg is None:
+                return None
+            turn_deg = bow_deg if report.from_the_bow else 0.0
+            if own is None or turn_deg is None:
+                return "radar without own position or heading"
+            east_m, north_m = to_centre_m(report.range_m, 0, report.bearing_deg + turn_deg)
+            run_s = time_s - own.time_s
+            lat, lon = own.moved(east_m + own.east_mps * run_s, north_m + own.north_mps * run_s)
+        if target is None and len(self.echoes) >= _MAX_ECHOES:
+            return "too many radar targets"
+        if target is None or not target.could_reach(time_s, lat, lon, report.speed_mps):
+            fresh = Target(next(self._ids), Hull(), RADAR, time_s, lat, lon)
+            if target is not None and target.lost_s > time_s:
+                rival = self._rivals.get(target.id)
+                if rival is None or not rival.could_reach(time_s, lat, lon, report.speed_mps):
+                    self._rivals[target.id] = fresh
+                    return "wild fix"
+            target = self.echoes[key] = fresh  # the radar has given the number to another ship
+        self._rivals.pop(target.id, None)
+        if report.speed_mps is not None and report.course_deg is not None:
+            self._vector_s[target.id] = time_s
+        derive = time_s - self._vector_s.get(target.id, -math.inf) > RADAR.baseline_s
+        target.update(time_s, lat, lon, report.speed_mps, report.course_deg, derive=derive)
+        target.hull.name = report.name or target.hull.name
+        _lose_at(target, time_s + LOST_AFTER_S)
+        return None
+
+    def forget(self, now_s: float) -> None:
+        self.echoes = {key: echo for key, echo in self.echoes.items() if echo.dropped_s >= now_s}
+        ids = {echo.id for echo in self.echoes.values()}
+        self._vector_s = {key: value for key, value in self._vector_s.items() if key in ids}
+        self._rivals = {key: value for key, value in self._rivals.items() if key in ids}
+        self._pairs = {key: value for key, value in self._pairs.items() if key in ids}
+
+    def pair(self, now_s: float, ships: dict[int, Target], own: Track | None) -> dict[int, Target]:
+        """The echo of each AIS target that has one.
+
+        A ship takes one echo, the best, so that a boat close beside her stays in the picture.
+        """
+        by_lat = sorted(ships.values(), key=_latitude_at(now_s))
+        fits = []
+        for echo in self.echoes.values():
+            range_m = math.hypot(*own.offset_m(echo.lat, echo.lon)) if own else 0.0
+            reach_m = _SAME_PLACE_M + _SAME_PLACE_PER_M * range_m
+            partner = ships.get(self._pairs.get(echo.id, -1))
+            if partner and partner.lost_s < now_s <= echo.lost_s:
+                fits.append((0.0, echo.id, partner.id, echo))  # AIS fell silent; radar holds her
+                continue
+            for ship in _near(by_lat, echo, now_s, _STAY_PAIRED * (reach_m + 250)):
+                misfit = _misfit(echo, ship, reach_m) / (_STAY_PAIRED if ship is partner else 1)
+                if misfit < 1:
+                    fits.append((misfit, echo.id, ship.id, echo))
+        self._pairs, paired = {}, {}
+        for _, echo_id, ship_id, echo in sorted(fits):
+            if echo_id not in self._pairs and ship_id not in paired:
+                self._pairs[echo_id], paired[ship_id] = ship_id, echo
+                ship = ships[ship_id]
+                ship.dropped_s = max(ship.dropped_s, echo.dropped_s)
+        return paired
+
+
+def _lose_at(target: Target, time_s: float) -> None:
+    target.lost_s, target.dropped_s = time_s, time_s + KEPT_LOST_S
+    target.refresh()
+
+
+def _latitude_at(now_s: float) -> Callable[[Target], float]:
+    return lambda ship: ship.lat + ship.north_mps * (now_s - ship.time_s) / _DEGREE_M
+
+
+def _near(by_lat: list[Target], echo: Target, now_s: float, within_m: float) -> list[Target]:
+    key = _latitude_at(now_s)
+    south, north = key(echo) - within_m / _DEGREE_M, key(echo) + within_m / _DEGREE_M
+    return by_lat[bisect(by_lat, south, key=key) : bisect(by_lat, north, key=key)]
+
+
+def _misfit(echo: Target, ship: Target, reach_m: float) -> float:
+    """Below 1 where they agree in both place and motion."""
+    length_m = ship.hull.length_m if ship.hull.length_m > 0 else 0.0
+    place = ship.miss_m(echo.time_s, echo.lat, echo.lon) / (reach_m + length_m / 2)
+    if echo.steered_s is None or ship.steered_s is None:
+        return place
+    apart_mps = math.hypot(echo.east_mps - ship.east_mps, echo.north_mps - ship.north_mps)
+    return max(place, apart_mps / (_SAME_MOTION_MPS + 0.2 * ship.speed_mps))

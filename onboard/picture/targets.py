@@ -1,0 +1,150 @@
+"""Targets: which report belongs to which ship, and when she is lost."""
+
+import math
+
+from onboard.geo import KNOT_MPS
+from onboard.nmea.reports import Position, Static
+from onboard.picture.hull import Hull, to_centre_m
+from onboard.picture.scene import TWIN
+from onboard.picture.track import Noise, Track
+
+AIS = Noise(position_m=3.0, speed_mps=0.06, course_deg=1.0, wander_per_s=0.01, baseline_s=4.0)
+KEPT_LOST_S = 300.0
+_SLOW_LOST_S = 540.0  # three missed reports from a ship at rest
+_RIVAL_S = 400.0
+_MAX_TWINS = 4
+_MAX_HULLS = 20_000
+_MAX_DELAY_S = 30.0
+_MOORED = (1, 5)  # at anchor, moored
+
+
+class Target(Track):
+    def __init__(
+        self, target_id: int, hull: Hull, noise: Noise, time_s: float, lat: float, lon: float
+    ) -> None:
+        super().__init__(noise, time_s, lat, lon)
+        self.id, self.hull = target_id, hull
+        self.kind = "radar"
+        self.heading_deg: float | None = None
+        self.lost_s = self.dropped_s = math.inf
+        self.second = 0
+        self.intervals_s = 0.0, 0.0
+        self.row: tuple[float, ...] = ()
+
+    def refresh(self) -> None:
+        """Keep her row of the picture ready, since most ships do not report in most slices."""
+        hull, lat, lon, heading_deg = self.hull, self.lat, self.lon, self.heading_deg
+        if (hull.ahead_m or hull.starboard_m) and (heading_deg is not None or self.speed_mps > 0.5):
+            along_deg = self.course_deg if heading_deg is None else heading_deg
+            lat, lon = self.moved(*to_centre_m(hull.ahead_m, hull.starboard_m, along_deg))
+        self.row = (
+            *(lat, lon, self.east_mps, self.north_mps, self.time_s, self.lost_s),
+            *(hull.length_m, hull.beam_m, math.nan if heading_deg is None else heading_deg),
+            self.steered_s is not None,
+        )
+
+
+def _lost_after_s(report: Position, speed_mps: float) -> float:
+    """About five of the intervals at which ITU-R M.1371 has her report."""
+    speed_kn = speed_mps / KNOT_MPS
+    if report.message_type == 27:
+        return _SLOW_LOST_S
+    if report.message_type in (18, 19):
+        return _SLOW_LOST_S if speed_kn <= 2 else 150.0
+    if speed_kn <= (3 if report.status in _MOORED else 0.5):
+        return _SLOW_LOST_S
+    return 60.0 if speed_kn <= 14 else 40.0
+
+
+class AisTargets:
+    def __init__(self) -> None:
+        self.ships: dict[int, Target] = {}
+        self._hulls: dict[int, Hull] = {}  # they outlive tracks: names come only every 6 minutes
+        self._rivals: dict[int, Target] = {}  # by MMSI: a fix that no known ship could have sent
+
+    def hull(self, mmsi: int) -> Hull:
+        ship = self.ships.get(mmsi)
+        hull = self._hulls.pop(mmsi, None) or (ship.hull if ship else Hull())
+        if len(self._hulls) >= _MAX_HULLS:
+            del self._hulls[next(iter(self._hulls))]
+        self._hulls[mmsi] = hull
+        return hull
+
+    def static(self, report: Static) -> None:
+        self.hull(report.mmsi).learn(report)
+        for ship in self._sending(report.mmsi):
+            ship.refresh()
+
+    def _sending(self, mmsi: int) -> list[Target]:
+        ids = range(mmsi, _MAX_TWINS * TWIN, TWIN)
+        return [self.ships[target_id] for target_id in ids if target_id in self.ships]
+
+    def position(self, time_s: float, utc_s: float, report: Position) -> bool:
+        """False for a wild fix."""
+        mmsi, lat, lon = report.mmsi, report.lat, report.lon
+        if lat is None or lon is None:
+            return True
+        ships = self._sending(mmsi)
+        # The report says in which second its position was fixed, unless that field is stuck.
+        if report.second < 60 and report.second != (ships[0].second if ships else 0):
+            delay_s = (utc_s - report.second) % 60
+            time_s -= delay_s if 1 <= delay_s <= _MAX_DELAY_S else 0
+        if report.message_type == 27 and ships and time_s < ships[0].lost_s:
+            return True  # good to 185 m, so no match for the reports in hand
+        if len(ships) > 1:
+            ships.sort(key=lambda ship: ship.miss_m(time_s, lat, lon))
+        for ship in ships:
+            if ship.could_reach(time_s, lat, lon, report.speed_mps):
+                self._update(ship, time_s, report, lat, lon)
+                return True
+        rival = self._rivals.pop(mmsi, None)
+        if ships and rival and rival.could_reach(time_s, lat, lon, report.speed_mps):
+            if time_s - rival.time_s < 1 and rival.miss_m(rival.time_s, lat, lon) < 1:
+                self._rivals[mmsi] = rival  # the same fix, through a second receiver
+                return False
+            self._admit(rival, ships)
+            self._update(rival, time_s, report, lat, lon)
+            return True
+        ship = Target(mmsi, self.hull(mmsi), AIS, time_s, lat, lon)
+        self._update(ship, time_s, report, lat, lon)
+        (self._rivals if ships else self.ships)[mmsi] = ship
+        return not ships
+
+    def _admit(self, rival: Target, ships: list[Target]) -> None:
+        """Two fixes agree. Either the ship is really there, or a second ship has her MMSI."""
+        quietest = min(ships, key=lambda ship: ship.time_s)
+        if quietest.time_s < rival.time_s or len(ships) == _MAX_TWINS:
+            # If she was a second ship after all, her next report brings her back.
+            self._rivals[rival.id % TWIN] = quietest
+            rival.id = quietest.id
+        else:
+            ids = range(rival.id % TWIN, _MAX_TWINS * TWIN, TWIN)
+            rival.id = next(target_id for target_id in ids if target_id not in self.ships)
+        self.ships[rival.id] = rival
+
+    def _update(
+        self, ship: Target, time_s: float, report: Position, lat: float, lon: float
+    ) -> None:
+        interval_s = time_s - ship.time_s
+        if interval_s < -2:
+            return  # overtaken by a newer report
+        if interval_s >= 1:
+            ship.intervals_s = ship.intervals_s[1], interval_s
+        course_deg = report.course_deg
+        if course_deg is None and not ship.trail:
+            course_deg = report.heading_deg
+        ship.update(time_s, lat, lon, report.speed_mps, course_deg)
+        ship.kind = "B" if report.message_type in (18, 19) else "A"
+        ship.heading_deg, ship.second = report.heading_deg, report.second
+        # A shore feed may pass on only one report a minute.
+        thinned_s = min(2.5 * min(ship.intervals_s), _SLOW_LOST_S)
+        ship.lost_s = ship.time_s + max(_lost_after_s(report, ship.speed_mps), thinned_s)
+        ship.dropped_s = ship.lost_s + KEPT_LOST_S
+        ship.refresh()
+
+    def forget(self, now_s: float) -> None:
+        for gone in [ship.id for ship in self.ships.values() if ship.dropped_s < now_s]:
+            del self.ships[gone]
+        self._rivals = {
+            mmsi: rival for mmsi, rival in self._rivals.items() if now_s - rival.time_s < _RIVAL_S
+        }
