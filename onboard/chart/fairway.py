@@ -1,4 +1,4 @@
-"""The water of one passage, as quick look-ups for the planner: room, distance to go, next corner."""
+"""The water of one passage, as quick look-ups: room, distance to go and the next corner."""
 
 from typing import Any
 

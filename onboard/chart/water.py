@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import orjson
@@ -45,14 +45,24 @@ def merged(areas: Any) -> shapely.MultiPolygon:
     return polygons(whole if shapely.is_valid(whole) else shapely.union_all(parts))
 
 
+def in_degrees(geometry: Any) -> bool:
+    return bool((np.abs(shapely.get_coordinates(geometry)) <= (360, 90)).all())
+
+
 class Water:
-    def __init__(self, geometry: shapely.Geometry, marks: Sequence[Mark] = ()) -> None:
+    def __init__(
+        self,
+        geometry: shapely.Geometry,
+        marks: Sequence[Mark] = (),
+        land: shapely.Geometry | None = None,
+    ) -> None:
         self.geometry = geometry  # longitude and latitude
+        self.land = land  # only for drawing
         self.marks = tuple(marks)
         shapely.prepare(geometry)
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
+    @staticmethod
+    def load(path: Path) -> "Water":
         if path.stat().st_size > MAX_BYTES:
             raise UserError(
                 f"{path}: a water file may hold {MAX_BYTES // 10**6} MB; "
@@ -65,7 +75,7 @@ class Water:
                 f"{path}: not GeoJSON in UTF-8 ({error}); `ferrypilot chart` converts other charts"
             ) from None
         try:
-            return cls(*_read(document))
+            return _read(document)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
         except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError):
@@ -91,39 +101,53 @@ class Water:
         return merged(pieces)
 
     def geojson(self) -> dict[str, Any]:
-        """A FeatureCollection: the water first, then a Point for each mark."""
+        """For drawing: features whose `kind` is water, land or that of a mark."""
+        land = [_feature(mapping(self.land), kind="land")] if self.land else []
+        return {"type": "FeatureCollection", "features": self._features() + land}
+
+    def to_bytes(self, **provenance: Any) -> bytes:
+        """The water file. Land is no feature of it, lest another program take it for water."""
+        land = mapping(self.land) if self.land else None
+        own = {"format": FORMAT, **provenance, "land": land}
+        return orjson.dumps(
+            {"type": "FeatureCollection", "ferrypilot": own, "features": self._features()}
+        )
+
+    def _features(self) -> list[dict[str, Any]]:
         features = [_feature(mapping(self.geometry), kind="water")]
         for mark in self.marks:
             point = {"type": "Point", "coordinates": [mark.lon, mark.lat]}
             features.append(_feature(point, kind=mark.kind, name=mark.name, colour=mark.colour))
-        return {"type": "FeatureCollection", "ferrypilot": {"format": FORMAT}, "features": features}
+        return features
 
 
 def _feature(geometry: dict[str, Any], **properties: str) -> dict[str, Any]:
     return {"type": "Feature", "properties": properties, "geometry": geometry}
 
 
-def _features(node: dict[str, Any]) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
+def _shapes(node: dict[str, Any]) -> Iterator[tuple[shapely.Geometry, dict[str, Any]]]:
     if node["type"] == "FeatureCollection":
         for feature in node["features"]:
-            yield from _features(feature)
+            yield from _shapes(feature)
     elif node["type"] != "Feature":
         yield shape(node), {}
     elif node["geometry"] is not None:
         yield shape(node["geometry"]), node.get("properties") or {}
 
 
-def _read(document: dict[str, Any]) -> tuple[shapely.MultiPolygon, list[Mark]]:
-    if (version := document.get("ferrypilot", {}).get("format", FORMAT)) > FORMAT:
+def _read(document: dict[str, Any]) -> Water:
+    own = document.get("ferrypilot", {})
+    if (version := own.get("format", FORMAT)) > FORMAT:
         raise UserError(f"water format {version} needs a newer ferrypilot")
-    features = list(_features(document))
+    features = list(_shapes(document))
     geometries = shapely.force_2d([geometry for geometry, _ in features])
-    if (np.abs(shapely.get_coordinates(geometries)) > (360, 90)).any():
+    if not in_degrees(geometries):
         raise UserError(
             "positions are not degrees of longitude, then latitude; "
             "`ferrypilot chart` converts a projected file"
         )
-    water = merged(geometries)
+    ashore = np.array([said.get("kind") == "land" for _, said in features], bool)
+    water = merged(geometries[~ashore])
     if water.is_empty:
         raise UserError("holds no polygon, so there is no water")
     marks = [
@@ -131,4 +155,4 @@ def _read(document: dict[str, Any]) -> tuple[shapely.MultiPolygon, list[Mark]]:
         for point, said in features
         if isinstance(point, shapely.Point) and not point.is_empty
     ]
-    return water, marks
+    return Water(water, marks, shape(own["land"]) if own.get("land") else None)

@@ -1,0 +1,118 @@
+"""Writing the water file and its picture, and telling the user what went into them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from onboard.chart.fairway import Fairway
+from onboard.chart.water import MAX_BYTES, Water
+from onboard.config import Settings
+from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M
+from onboard.errors import UserError
+from onboard.geo import Array, Frame, metres_per_degree, norm
+from onboard.shore.charting.chart import Chart
+from onboard.shore.charting.picture import draw
+from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way, safe_water
+
+# How each of the two files shows, near its start, that this command wrote it.
+_SIGNATURES = (b'"FeatureCollection","ferrypilot":{', b"Software\0ferrypilot")
+
+
+def cropped(chart: Chart, bounds: str) -> Chart:
+    try:
+        west, south, east, north = map(float, bounds.replace(",", " ").split())
+    except ValueError:
+        raise UserError("--bounds takes four numbers: WEST,SOUTH,EAST,NORTH") from None
+    if not (-360 <= west < east <= 360 and -90 <= south < north <= 90):
+        raise UserError("--bounds must be degrees in the order WEST,SOUTH,EAST,NORTH")
+    window = shapely.box(west, south, east, north)
+    if not chart.coverage.intersection(window).area:
+        covered = ",".join(f"{side:.4f}" for side in chart.coverage.bounds)
+        raise UserError(f"--bounds lie outside the chart, which covers {covered}")
+    return chart.within(window)
+
+
+def publish(
+    chart: Chart, needs: Needs, settings: Settings, out: Path, picture: Path
+) -> tuple[list[str], list[str]]:
+    """Write both files. Gives the lines of a summary, and warnings."""
+    if out.resolve() == picture.resolve():
+        raise UserError(f"{out}: the water file and the picture need different names")
+    for path in (out, picture):
+        _refuse_others_file(path)
+    water = safe_water(chart, needs)
+    contents = water.to_bytes(
+        depth_m=needs.depth_m if chart.has_depths else None,
+        headroom_m=needs.headroom_m,
+        sources=chart.sources,
+        notes=chart.notes,
+    )
+    if len(contents) > MAX_BYTES:
+        raise UserError(f"the water file would be over {MAX_BYTES // 10**6} MB; give --bounds")
+    title = f"{_area_km2(water):,.2f} km² of water"
+    title += f" at least {needs.depth_m:g} m deep at chart datum" if chart.has_depths else ""
+    summary, warnings, ways = list(chart.sources), [*chart.notes, *_low_spans(chart, needs)], []
+    for leg, way, fault in _ways(water, settings):
+        if fault:
+            warnings.append(f"{leg}: {fault}")
+        else:
+            summary.append(leg)
+            ways.append(way)
+    png = draw(chart, water, needs, title, settings.route.terminals, ways)
+    for path, data in ((out, contents), (picture, png)):
+        _write_whole(path, data)
+    summary += [f"{out}: {title}, and {len(water.marks)} marks", f"{picture}: check it by eye"]
+    return summary, warnings
+
+
+def _refuse_others_file(path: Path) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(200)
+        if start and not any(signature in start for signature in _SIGNATURES):
+            raise UserError(f"{path} was not written by this command; move it or name another")
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    """A daemon that starts meanwhile finds the old file or the new, never half of one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)
+
+
+def _area_km2(water: Water) -> float:
+    return water.geometry.area * float(np.prod(metres_per_degree(water.geometry.centroid.y))) / 1e6
+
+
+def _low_spans(chart: Chart, needs: Needs) -> Iterator[str]:
+    if low := sum(int(in_the_way(chart, name, needs).sum()) for name in OVERHEAD):
+        if np.isinf(needs.headroom_m):
+            yield f"{low} bridge spans and overhead lines close the water; give --air-draught"
+        else:
+            yield f"{low} bridge spans and overhead lines are too low, or of unknown height"
+
+
+def _ways(water: Water, settings: Settings) -> Iterator[tuple[str, Array, str | None]]:
+    """From each terminal to the next: a description, the way in degrees, and why there is none."""
+    terminals, ship = settings.route.terminals, settings.ship
+    for start, end in pairwise(terminals):
+        frame = Frame(end.lat, end.lon)
+        berths_m = frame.to_metres([end.lat, start.lat], [end.lon, start.lon])
+        fairway = Fairway(
+            water,
+            frame,
+            berths_m,
+            berths_m[0],
+            length_m=ship.length_m or PAPER_LENGTH_M,
+            beam_m=ship.beam_m or PAPER_BEAM_M,
+            berth_radius_m=settings.route.arrival_radius_m,
+            start_m=berths_m[1],
+        )
+        way_m, fault = fairway.way_m(berths_m[1]), fairway.no_way(berths_m[1])
+        leg = f"{start.name} to {end.name}"
+        leg += "" if fault else f": {norm(np.diff(way_m, axis=0)).sum():,.0f} m by water"
+        yield leg, np.column_stack(frame.to_degrees(way_m)[::-1]), fault

@@ -1,0 +1,93 @@
+"""S-57 cells to one chart, in which the most detailed cell speaks for each place."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from onboard.chart.water import merged
+from onboard.errors import UserError
+from onboard.shore.charting.chart import Chart, Objects
+from onboard.shore.charting.exchange import Issue, updated_cells
+from onboard.shore.charting.gdal import Layer, layer_names, read_layer, reading
+from onboard.shore.charting.safe_water import CLASSES
+
+_COLOURS = "white black red green blue yellow grey brown amber violet orange magenta pink"
+_COLOUR_OF = {str(code): colour for code, colour in enumerate(_COLOURS.split(), 1)}
+_COVERED = 1  # CATCOV; the other value marks where a cell has no data
+
+
+def read_cells(files: list[Path], scratch: Path) -> Chart:
+    cells, notes = updated_cells(files, scratch)
+    if not cells:
+        raise UserError("; ".join(["no S-57 cell (.000) to read", *notes[:3]]))
+    found, sources = defaultdict(list), []
+    coverage: shapely.Geometry = shapely.Polygon()
+    for cell in sorted(cells, key=lambda cell: (cell.scale, -int(cell.date or 0))):
+        objects, covered = _read_cell(cell)
+        own = covered.difference(coverage)
+        for name, some in objects:
+            found[name].append(some.within(own))
+        coverage = coverage.union(covered)
+        sources.append(
+            f"{cell.path.stem} 1:{cell.scale:,.0f}, edition {cell.edition}, "
+            f"update {cell.update} of {cell.date[:4]}-{cell.date[4:6]}-{cell.date[6:]}"
+        )
+    return Chart(
+        {name: Objects.joined(some) for name, some in found.items()}, coverage, sources, notes
+    )
+
+
+def _read_cell(cell: Issue) -> tuple[list[tuple[str, Objects]], shapely.Geometry]:
+    name = cell.path.name
+    if not cell.metric:
+        raise UserError(f"{name}: depths and heights are not in metres, as an ENC's must be")
+    with reading(name, "an S-57 cell") as complaints:
+        # Inland charts have small-letter twins of some classes, so layers go by number.
+        layers = [
+            (kind.upper(), read_layer(cell.path, number, SPLIT_MULTIPOINT="ON"))
+            for number, kind in enumerate(layer_names(cell.path))
+            if kind.upper() in {*CLASSES, "M_COVR"}
+        ]
+    # A danger that GDAL could not put together would otherwise be taken for open water.
+    if complaints:
+        raise UserError(
+            f"{name} or an update is damaged: {' '.join(str(complaints[0].message).split())}"
+        )
+    covered = [
+        area
+        for kind, layer in layers
+        if kind == "M_COVR"
+        for area in layer.geometry[layer.numbers("CATCOV") == _COVERED]
+    ]
+    if not covered:
+        raise UserError(f"{name} does not say what it covers (M_COVR); it may be cut short")
+    return [(kind, _objects(kind, layer)) for kind, layer in layers if kind in CLASSES], merged(
+        covered
+    )
+
+
+def _objects(kind: str, layer: Layer) -> Objects:
+    if kind == "SOUNDG":
+        depth_m = shapely.get_z(layer.geometry)
+    else:
+        depth_m = layer.numbers("DRVAL1", "VALDCO", "VALSOU")
+    objects = replace(
+        Objects.plain(shapely.make_valid(shapely.force_2d(layer.geometry))),
+        depth_m=depth_m,
+        # An opening bridge counts as shut.
+        headroom_m=layer.numbers("VERCLR", "VERCCL", "VERCSA"),
+    )
+    if "OBJNAM" in layer.columns:
+        objects = replace(
+            objects, name=np.array([n or "" for n in layer.columns["OBJNAM"]], object)
+        )
+    if "COLOUR" in layer.columns:
+        colours = [
+            "" if codes is None else ",".join(_COLOUR_OF.get(code, "") for code in codes)
+            for codes in layer.columns["COLOUR"]
+        ]
+        objects = replace(objects, colour=np.array(colours, object))
+    return objects
