@@ -114,16 +114,18 @@ def inputs(state: State, scale: Scale, clearance_m: Callable[[Array], Array]) ->
     x, y = from_the_bow(state.ship_m - here, domain)
     u, v = from_the_bow(state.ship_mps, service)
     radius = state.ship_domain_m / domain
-    # Two discs for each ship: her domain, and the water just ahead of her.
-    lead = np.array([0, 0.6 * CLEAR_ROOM_S], np.float32)[:, None, None] / scale.domain_s[:, None]
-    size = np.array([1.12, 0.7], np.float32)[:, None, None] * radius
+    # Two discs for each ship: her domain, and the water just ahead of her. Ships go on the first
+    # axis, where numpy takes a minimum fastest.
+    lead = np.array([0, 0.6 * CLEAR_ROOM_S], np.float32)[:, None] / scale.domain_s
+    size = np.array([1.12, 0.7], np.float32)[:, None]
+    xs, ys, us, vs, radii = (np.ascontiguousarray(a.T)[:, None] for a in (x, y, u, v, radius))
     soonest = time_to_enter(
-        (x + u * lead)[:, :, None],
-        (y + v * lead)[:, :, None],
-        u[:, None] - _COURSES[:, :1],
-        v[:, None] - _COURSES[:, 1:],
-        size[:, :, None],
-    ).min(-1)
+        (xs + us * lead)[..., None],
+        (ys + vs * lead)[..., None],
+        us[..., None] - _COURSES[:, 0],
+        vs[..., None] - _COURSES[:, 1],
+        (size * radii)[..., None],
+    ).min(0)
     scan = (soonest < to_go[:, None] + 1) / (1 + soonest / 3)
 
     gap = np.minimum(np.hypot(x, y), np.hypot(x + 2 * u, y + 2 * v - 2) + 1) - radius

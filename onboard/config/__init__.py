@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from onboard.config.alerts import Alerts
 from onboard.config.display import Display
-from onboard.config.sensors import Input, Tracking
+from onboard.config.sensors import Inputs, Tracking
 from onboard.config.service import Mqtt, Recorder
 from onboard.config.table import Table
 from onboard.config.vessel import Models, Planner, Route, Ship
@@ -22,7 +22,7 @@ class Settings(Table):
     route: Route = Field(default_factory=Route)
     planner: Planner = Field(default_factory=Planner)
     models: Models = Field(default_factory=Models)
-    inputs: tuple[Input, ...] = ()
+    inputs: Inputs = ()
     tracking: Tracking = Field(default_factory=Tracking)
     alerts: Alerts = Field(default_factory=Alerts)
     mqtt: Mqtt = Field(default_factory=Mqtt)

@@ -32,7 +32,7 @@ class World:
         def zeros(*shape: int) -> Array:
             return np.zeros((episodes, *shape), np.float32)
 
-        self._scale = Scale(Handling(zeros(), zeros(), zeros(), 0.0), zeros(), zeros(), zeros())
+        self._scale = Scale(Handling(zeros() + 1, zeros(), zeros(), 0), zeros(), zeros(), zeros())
         self._position, self._course, self._speed = zeros(2), zeros(), zeros()
         self._destination, self._banks, self._islands = zeros(2), zeros(2), zeros(ISLANDS, 3)
         self._tracks = zeros(MOST_STEPS + 2, MOST_SHIPS, 2)

@@ -1,11 +1,14 @@
-"""Generated crossings for the policy to learn on: rivers with lanes, and open harbours."""
+"""Crossings for the policy to learn on: generated rivers and harbours, and scenario files."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from onboard.geo import KNOT_MPS, Array, vector
+from onboard.geo import KNOT_MPS, Array, norm, vector
 from onboard.motion import Handling
+from onboard.shore.simulation.model import position_at
+from onboard.shore.simulation.scenario import load_scenarios
 
 ISLANDS = 2
 FAR_M = 1e6
@@ -16,7 +19,6 @@ class Crossing:
     """The ferry starts at the origin. The banks run east and west."""
 
     handling: Handling
-    length_m: float
     domain_m: float
     arrival_radius_m: float
     course_deg: float
@@ -87,7 +89,6 @@ def generate(rng: np.random.Generator) -> Crossing:
         islands_m.append((east_m if rng.random() < 0.2 else FAR_M, north_m, radius_m))
     return Crossing(
         handling=handling,
-        length_m=length_m,
         domain_m=domain_m,
         arrival_radius_m=max(rng.uniform(28, 60), 0.15 * turning_m),
         course_deg=np.degrees(np.arctan2(*destination_m)) + rng.normal(0, 25),
@@ -99,3 +100,30 @@ def generate(rng: np.random.Generator) -> Crossing:
         banks_m=(-shore_m, width_m + shore_m),
         islands_m=tuple(islands_m),
     )
+
+
+def from_scenarios(path: Path) -> list[Crossing]:
+    """Each scenario's ferry and traffic, nearest ships first. Its water is left out."""
+    crossings = []
+    for scenario in load_scenarios(path):
+        times_s = np.linspace(0, scenario.time_limit_s, 160)
+        tracks_m = np.zeros((len(times_s), len(scenario.targets), 2))
+        for n, target in enumerate(scenario.targets):
+            tracks_m[:, n] = position_at(target.track, times_s) - scenario.start_m
+        tracks_m = np.nan_to_num(tracks_m, nan=FAR_M)
+        destination_m = scenario.destination_m - scenario.start_m
+        nearest = np.argsort(norm(tracks_m - destination_m / 2).min(0))
+        crossings.append(
+            Crossing(
+                handling=scenario.ship.handling,
+                domain_m=scenario.planner.domain_lengths * scenario.length_m,
+                arrival_radius_m=scenario.arrival_radius_m,
+                course_deg=scenario.course_deg,
+                speed_mps=scenario.speed_mps,
+                destination_m=destination_m,
+                times_s=times_s,
+                tracks_m=tracks_m[:, nearest],
+                ship_domain_m=scenario.domains_m[nearest],
+            )
+        )
+    return crossings

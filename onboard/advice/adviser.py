@@ -1,0 +1,222 @@
+"""The adviser: from a scene to a checked helm order, with its reason and planned track."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from onboard.advice import orders, passings, proposals
+from onboard.advice.colreg import Duties
+from onboard.advice.current import Current
+from onboard.advice.helm import Helm, Way
+from onboard.advice.judge import Commitments, Verdicts, judge
+from onboard.advice.passage import Passage
+from onboard.advice.pattern.outlook import Outlook
+from onboard.advice.plans import Plans, Source
+from onboard.advice.policy import Policy
+from onboard.advice.prediction import Ships, predict
+from onboard.advice.result import Advice, Candidate, Decision, Trial, Why
+from onboard.advice.search import first_order, search
+from onboard.advice.situation import Situation
+from onboard.chart.water import Water
+from onboard.config import Settings
+from onboard.config.vessel import Terminal
+from onboard.events import SLICE_S
+from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
+from onboard.picture.scene import Scene
+
+_TRIAL_S = 180
+
+
+def _name(scene: Scene, ship: int) -> str:
+    name = scene.traffic.names[scene.traffic.ids.index(ship)]
+    return name or (f"MMSI {ship}" if ship > 0 else "radar target")
+
+
+class Adviser:
+    def __init__(self, settings: Settings, water: Water | None) -> None:
+        self._settings, self._water = settings, water
+        self._policy = Policy(settings.models.policy) if settings.planner.policy else None
+        self.version = self._policy.version if self._policy else "none"
+        self._passages: dict[tuple[Terminal, float, float], Passage] = {}
+        self._passage: Passage | None = None
+        self._order_number = 0
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the orders given, because the advice has been interrupted."""
+        self._helm, self._current = Helm(self._settings.ship.handling), Current()
+        self._current_mps = np.zeros(2)
+        self._duties = Duties() if self._settings.planner.rules == "colreg" else None
+        self._forget_plans()
+
+    def _forget_plans(self) -> None:
+        self._kept: Plans | None = None
+        self._sides: dict[int, bool] = {}
+        self._announced: Way | None = None
+        self._announced_s = self._planned_s = 0.0
+
+    def _passage_to(self, scene: Scene, destination: Terminal) -> Passage:
+        assert scene.own is not None
+        key = (destination, scene.own.length_m, scene.own.beam_m)
+        if key not in self._passages:
+            self._passages = {k: v for k, v in self._passages.items() if k[1:] == key[1:]}
+            self._passages[key] = Passage(self._settings, self._water, *key)
+        return self._passages[key]
+
+    def advise(
+        self,
+        scene: Scene,
+        destination: Terminal,
+        outlook: Outlook | None,
+        *,
+        berthed: bool = False,
+        economy_weight: float | None = None,
+    ) -> Decision:
+        assert scene.own is not None
+        now_s, passage = scene.time_s, self._passage_to(scene, destination)
+        if passage is not self._passage:
+            self._passage = passage
+            self._forget_plans()
+        self._current_mps = self._current.update(scene.own, self._helm.settled_speed_mps(now_s))
+        situation, present = passage.situation(scene, self._helm, self._current_mps, berthed)
+        if economy_weight is not None:
+            situation = replace(situation, economy_weight=economy_weight)
+        ships = predict(situation, scene.traffic, now_s, outlook, passage.berths_m)
+        if self._duties:
+            self._duties.update(situation, ships, now_s)
+
+        verdicts, chosen, q_values = self._choose(situation, ships, now_s)
+        order = first_order(verdicts, chosen)
+        self._helm.give(now_s, present, order)
+        if self._announced is None or orders.differs(order, self._announced):
+            self._announced, self._announced_s = order, now_s
+            self._order_number += 1
+        decision = self._decision(scene, passage, verdicts, chosen, present, q_values)
+        passing = {passing["id"] for passing in decision.advice["passings"]}
+        sides = zip(ships.ids.tolist(), verdicts.meetings.leaves_to_port[:, chosen], strict=True)
+        self._sides = {ship: bool(side) for ship, side in sides if ship in passing}
+        return decision
+
+    def _choose(
+        self, situation: Situation, ships: Ships, now_s: float
+    ) -> tuple[Verdicts, int, dict[str, float]]:
+        due = self._helm.order if self._kept else None
+        commitments = Commitments(due, now_s - self._announced_s, self._sides, self._duties)
+        q_values: dict[str, float] = {}
+
+        def ask_policy(far: bool = True) -> Plans | None:
+            if self._policy is None:
+                return None
+            values, heading_deg, plans = self._policy.roll_out(situation, ships, far=far)
+            q_values.update(values)
+            if self._settings.planner.look_ahead:
+                return plans
+            return Plans.of(Source.POLICY, (heading_deg, situation.handling.service_speed_mps, 10))
+
+        if not self._settings.planner.look_ahead:
+            # The policy's word stands. It is judged only to say whether it is safe.
+            plans = Plans.join([ask_policy(far=False) or proposals.direct(), proposals.direct()])
+            return judge(situation, ships, commitments, plans, closely=True), 0, q_values
+
+        kept = self._kept.after(now_s - self._planned_s) if self._kept else proposals.direct()
+        beat = int(now_s // SLICE_S)
+        rng = np.random.default_rng(abs(beat))  # so that a replay makes the same choices
+        verdicts = search(situation, ships, commitments, kept, ask_policy, rng, beat)
+        if not q_values:
+            ask_policy(far=False)
+        ranked = np.lexsort((verdicts.cost_s, ~verdicts.safe))
+        self._kept, self._planned_s = verdicts.plans[ranked], now_s
+        return verdicts, int(ranked[0]), q_values
+
+    def _decision(
+        self,
+        scene: Scene,
+        passage: Passage,
+        verdicts: Verdicts,
+        chosen: int,
+        present: Way,
+        q_values: dict[str, float],
+    ) -> Decision:
+        assert scene.own is not None
+        situation, order = verdicts.passages.situation, first_order(verdicts, chosen)
+        compass, name = scene.own.heading_deg is not None, partial(_name, scene)
+        tracks, met = passings.tracks(verdicts, passage.frame), passings.passings(verdicts, chosen)
+        following = orders.next_order(verdicts, chosen, compass=compass)
+        action = orders.action(situation, order, present, compass=compass)
+        reason = orders.reason(verdicts, chosen, 1, met, self._duties, name, passage.name)
+        depart_in_s = None
+        if situation.berthed:
+            steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"
+            depart_in_s, action = 0.0, f"Clear to leave on {steer}"
+            if order.speed_mps == 0:
+                depart_in_s = following["in_s"] if following else float(situation.times_s[-1])
+                action = f"Leave in {depart_in_s:.0f} s"
+            if not verdicts.safe[chosen]:
+                depart_in_s, action, order = None, "Stay at the berth", Way(order.heading_deg, 0)
+        course_deg, speed_kn = orders.over_ground(situation, order)
+        drift_kn = float(norm(situation.current_mps)) / KNOT_MPS
+        set_deg = round(float(bearing_deg(situation.current_mps)))
+        advice = Advice(
+            course_deg=course_deg,
+            change_deg=round(signed_deg(course_deg - scene.own.course_deg), 1),
+            speed_kn=speed_kn,
+            heading_deg=round(order.heading_deg, 1) if compass else None,
+            water_speed_kn=round(order.speed_mps / KNOT_MPS, 2),
+            depart_in_s=depart_in_s,
+            safe=bool(verdicts.safe[chosen]),
+            text=f"{action}, {reason}",
+            action=action,
+            reason=reason,
+            order_number=self._order_number,
+            next=following,
+            arrival_in_s=round(float(verdicts.passages.arrival_s[chosen])),
+            track=tracks[chosen],
+            passings=met,
+            unsafe_courses_deg=passings.unsafe_courses_deg(situation, verdicts.ships),
+            current={"set_deg": set_deg, "drift_kn": round(drift_kn, 1)} if drift_kn else None,
+        )
+        candidates: dict[str, Candidate] = {}
+        for plan in sorted(range(len(tracks)), key=lambda n: (n != chosen, verdicts.cost_s[n])):
+            if (label := orders.label(verdicts, plan, present)) not in candidates:
+                source = Source(verdicts.plans.source[plan]).name.lower()
+                lost = plan != chosen
+                candidates[label] = Candidate(
+                    label=label,
+                    source="held" if plan == 0 and self._announced_s < scene.time_s else source,
+                    verdict=orders.rejection(verdicts, plan, chosen, name) if lost else "chosen",
+                    cost_s=round(float(verdicts.cost_s[plan])),
+                    track=tracks[plan],
+                )
+        why = Why(q_values=q_values, candidates=list(candidates.values()))
+        return Decision(advice, [passing["id"] for passing in met], why)
+
+    def trial(self, scene: Scene, course_deg: float, speed_kn: float) -> Trial:
+        """Hold a course and speed over ground. It changes nothing in the advice."""
+        assert scene.own is not None
+        terminals = self._settings.route.terminals
+        here = Terminal(name="here", lat=scene.own.lat, lon=scene.own.lon)
+        passage = self._passage or self._passage_to(scene, terminals[0] if terminals else here)
+        helm = Helm(self._settings.ship.handling)
+        situation, _ = passage.situation(scene, helm, self._current_mps, berthed=False)
+        lasting_s = _TRIAL_S * situation.pace
+        times_s = np.linspace(0, lasting_s, len(situation.times_s), dtype=np.float32)
+        situation = replace(situation, times_s=times_s)
+        through = vector(speed_kn * KNOT_MPS, course_deg) - situation.current_mps
+        leg = (bearing_deg(through), norm(through) if speed_kn else 0, lasting_s + SLICE_S)
+        ships = predict(situation, scene.traffic, scene.time_s, None, passage.berths_m)
+        plans, free = Plans.of(Source.SEARCH, leg), Commitments(None, 0, {}, None)
+        verdicts = judge(situation, ships, free, plans, closely=True)
+        aground_s = float(verdicts.aground_s[0])
+        safe = bool(verdicts.safe[0] and np.isinf(aground_s))
+        return Trial(
+            course_deg=course_deg,
+            speed_kn=speed_kn,
+            safe=safe,
+            aground_in_s=round(aground_s) if np.isfinite(aground_s) else None,
+            track=passings.tracks(verdicts, passage.frame)[0],
+            passings=passings.passings(verdicts, 0),
+            text=f"Clear for {lasting_s / 60:.0f} min"
+            if safe
+            else f"Unsafe: {orders.danger(verdicts, 0, partial(_name, scene))}",
+        )

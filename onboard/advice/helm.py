@@ -1,0 +1,68 @@
+"""The orders given so far, and where they will have put her when a new one takes effect."""
+
+from collections import deque
+from typing import NamedTuple
+
+from onboard.events import SLICE_S
+from onboard.geo import Array, signed_deg
+from onboard.motion import Handling, make_way
+
+
+class Way(NamedTuple):
+    """A heading and a speed through the water."""
+
+    heading_deg: float
+    speed_mps: float
+
+
+class Helm:
+    def __init__(self, handling: Handling) -> None:
+        self._handling = handling
+        self._given: deque[tuple[float, Way]] = deque(maxlen=16)  # each with its time of effect
+        self._expected: tuple[Way, Way] | None = None
+        self._speed_reached_s = 0.0
+        self.following = True
+
+    @property
+    def order(self) -> Way | None:
+        return self._given[-1][1] if self._given else None
+
+    def settled_speed_mps(self, now_s: float) -> float | None:
+        return self.order.speed_mps if self.order and now_s > self._speed_reached_s else None
+
+    def _run(self, now_s: float, way: Way, seconds: float) -> tuple[Way, float, float]:
+        east_m = north_m = 0.0
+        acting, at_s, end_s = way, now_s, now_s + seconds
+        for effect_s, order in (*self._given, (end_s, way)):
+            if (lasting_s := min(effect_s, end_s) - at_s) > 0:
+                heading, speed, east, north = make_way(self._handling, *way, *acting, lasting_s)
+                way, at_s = Way(float(heading), float(speed)), at_s + lasting_s
+                east_m, north_m = east_m + east, north_m + north
+            acting = order
+        return way, east_m, north_m
+
+    def after_delay(self, now_s: float, way: Way, position_m: Array) -> tuple[Way, Array]:
+        """Her way and place in still water after the helm delay. Call it once in each slice."""
+        if self._expected:
+            before, expected = self._expected
+            asked = signed_deg(expected.heading_deg - before.heading_deg)
+            pushed = expected.speed_mps - before.speed_mps
+            if abs(asked) > 3:
+                self.following = signed_deg(way.heading_deg - before.heading_deg) / asked > 0.25
+            elif abs(pushed) > 0.15:
+                self.following = (way.speed_mps - before.speed_mps) / pushed > 0.25
+        delay_s = self._handling.helm_delay_s
+        if self.following:
+            later, *made_m = self._run(now_s, way, delay_s)
+        else:
+            later, made_m = way, list(make_way(self._handling, *way, *way, delay_s)[2:])
+        return later, position_m + made_m
+
+    def give(self, now_s: float, way: Way, order: Way) -> None:
+        effect_s = now_s + self._handling.helm_delay_s
+        if self.order is None or self.order.speed_mps != order.speed_mps:
+            gaining_s = abs(order.speed_mps - way.speed_mps) / self._handling.acceleration_mps2
+            self._speed_reached_s = effect_s + gaining_s + SLICE_S
+        if order != self.order:
+            self._given.append((effect_s, order))
+        self._expected = way, self._run(now_s, way, SLICE_S)[0]

@@ -1,0 +1,74 @@
+"""How each plan passes each ship."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from onboard.advice.prediction import Ships
+from onboard.advice.weights import W
+from onboard.geo import Array
+
+
+@dataclass(frozen=True, slots=True)
+class Meetings:
+    """Arrays are (ships, plans), or (steps, ships, plans) where they say so."""
+
+    distance_m: Array  # by step: the least within the step, and very large after arrival
+    share: Array  # by step: how far into the step that is
+    crowding: Array  # from 0, well clear, to 1 at the domain's edge
+    depth: Array  # how deep into the domain, as a share of it, as far as the prediction holds
+    leaves_to_port: Array  # whether her bearing draws anticlockwise
+    ahead_m: Array  # how far ahead of her the plan crosses her course; infinite if it does not
+    ahead_trust: Array
+    crosses: Array  # whether it crosses her course at all
+
+
+def meet(ships: Ships, east: Array, north: Array, under_way: Array, comfort_m: Array) -> Meetings:
+    """Own positions are (times, plans). `under_way` is the share of each step before arrival."""
+    # Own ship as seen from each of the others: along her course, and across it.
+    ahead_east, ahead_north = ships.ahead.T[..., None]
+    x, y = (
+        east[:, None] - ships.track_m.T[0, ..., None],
+        north[:, None] - ships.track_m.T[1, ..., None],
+    )
+    along, across = x * ahead_east + y * ahead_north, x * ahead_north - y * ahead_east
+    along0, across0, going = along[:-1], across[:-1], under_way[:, None]
+    run_along, run_across = along[1:] - along0, across[1:] - across0
+    share = (along0 * run_along + across0 * run_across) / (-1e-6 - run_along**2 - run_across**2)
+    share = np.minimum(np.maximum(share, 0, out=share), going, out=share)
+    nearest_along = along0 + share * run_along
+    squared = nearest_along**2 + (across0 + share * run_across) ** 2
+    squared += np.where(going > 0, np.float32(1e-3), np.float32(1e10))
+    distance_m = np.sqrt(squared)
+
+    gap_m, trust = distance_m - ships.domain_m[:, None], ships.trust.T[..., None]
+    # A ship's mistakes fall ahead of her more than in her wake.
+    moving = np.minimum(np.hypot(*ships.velocity_mps.T), 1)[:, None]
+    stray_m = ships.stray_m.T[..., None] * (1 + W.ahead * moving * nearest_along / distance_m)
+    room = np.maximum(gap_m, 0) / stray_m
+    crowding = np.exp(-np.minimum(room, 20))
+    if comfort_m.any():
+        crowding += 6 * np.maximum(1 - np.maximum(gap_m, 0) / comfort_m[:, None], 0)
+
+    step, ship, plan = np.nonzero((across0 * across[1:] < 0) & (going > 0))
+    where = (step, ship, plan)
+    crossed = -across0[where] / run_across[where]
+    crossing_m = along0[where] + crossed * run_along[where]
+    in_time = crossed <= under_way[step, plan]
+    own_run_m = np.hypot(np.diff(east, axis=0), np.diff(north, axis=0))[step, plan]
+    bow = in_time & (crossing_m > 0) & (np.abs(run_across[where]) > 0.4 * own_run_m)
+    ahead_m = np.full(gap_m.shape[1:], np.inf, np.float32)
+    ahead_trust, crosses = np.zeros_like(ahead_m), np.zeros(ahead_m.shape, bool)
+    np.minimum.at(ahead_m, (ship[bow], plan[bow]), crossing_m[bow])
+    np.maximum.at(ahead_trust, (ship[bow], plan[bow]), ships.trust[ship[bow], step[bow]])
+    crosses[ship[in_time], plan[in_time]] = True
+    return Meetings(
+        distance_m=distance_m,
+        share=share,
+        crowding=(crowding * trust).max(0),
+        depth=(np.maximum(-gap_m, 0) * trust).max(0) / ships.domain_m[:, None],
+        leaves_to_port=((along0 * run_across - across0 * run_along) / squared).sum(0) < 0,
+        ahead_m=ahead_m,
+        ahead_trust=ahead_trust,
+        crosses=crosses,
+    )

@@ -1,0 +1,147 @@
+"""Plans in the navigator's words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from onboard.advice.colreg import STANDING_ON, Duties
+from onboard.advice.helm import Way
+from onboard.advice.judge import NEW_ORDER_DEG, NEW_ORDER_MPS, Verdicts
+from onboard.advice.result import Order, Passing
+from onboard.advice.situation import Situation
+from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
+
+Namer = Callable[[int], str]
+_STEADY_DEG = 3
+_PASSING = {
+    "ahead": "pass ahead of {}",
+    "astern": "pass astern of {}",
+    "port": "leave {} to port",
+    "starboard": "leave {} to starboard",
+}
+_FAULTS = {
+    "domain": "enters a domain",
+    "water": "too near shoal water",
+    "rules": "against the steering rules",
+    "close": "passes too close",
+    "bow": "crosses a bow",
+    "side": "changes a passing side",
+    "orders": "needs more orders",
+    "time": "takes longer",
+}
+
+
+def differs(order: Way, other: Way) -> bool:
+    turn_deg = abs(signed_deg(order.heading_deg - other.heading_deg))
+    return turn_deg >= NEW_ORDER_DEG or abs(order.speed_mps - other.speed_mps) > NEW_ORDER_MPS
+
+
+def over_ground(situation: Situation, way: Way) -> tuple[float, float]:
+    """The course in degrees and the speed in knots that an order makes good."""
+    if not (way.speed_mps and situation.current_mps.any()):
+        return round(way.heading_deg % 360, 1), round(way.speed_mps / KNOT_MPS, 2)
+    ground = vector(way.speed_mps, way.heading_deg) + situation.current_mps
+    return round(float(bearing_deg(ground)), 1) % 360, round(float(norm(ground)) / KNOT_MPS, 2)
+
+
+def action(situation: Situation, order: Way, present: Way, *, compass: bool) -> str:
+    """What to do, for a ship that is now making `present`."""
+    if order.speed_mps == 0:
+        return "Stop"
+    turn = round(signed_deg(order.heading_deg - present.heading_deg))
+    steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"
+    text = f"{'Port' if turn < 0 else 'Starboard'} {abs(turn)}° to {steer}"
+    if abs(turn) < _STEADY_DEG:
+        text = f"Steady on {steer}"
+    knots = f"{order.speed_mps / KNOT_MPS:.1f}".removesuffix(".0")
+    if order.speed_mps < present.speed_mps - 2 * NEW_ORDER_MPS:
+        return f"{text}, slow to {knots} kn"
+    if order.speed_mps > present.speed_mps + 2 * NEW_ORDER_MPS:
+        return f"{text}, up to {knots} kn"
+    eased = order.speed_mps < situation.handling.service_speed_mps - NEW_ORDER_MPS
+    return f"{text} at {knots} kn" if eased else text
+
+
+def later_orders(verdicts: Verdicts, plan: int) -> list[tuple[float, Way, Way]]:
+    """When each order after the first is to be given, the order, and the one before it."""
+    passages = verdicts.passages
+    start_s, *_, headings, speeds = passages.table[:, :, plan].tolist()
+    orders, before = [], Way(headings[0], speeds[0])
+    for at_s, heading, speed in zip(start_s, headings, speeds, strict=True):
+        if at_s < passages.arrival_s[plan] and differs(order := Way(heading, speed), before):
+            orders.append((round(at_s - start_s[0]), order, before))
+            before = order
+    return orders
+
+
+def next_order(verdicts: Verdicts, plan: int, *, compass: bool) -> Order | None:
+    if not (orders := later_orders(verdicts, plan)):
+        return None
+    situation, (in_s, order, before) = verdicts.passages.situation, orders[0]
+    course_deg, speed_kn = over_ground(situation, order)
+    return Order(
+        in_s=in_s,
+        course_deg=course_deg,
+        change_deg=round(signed_deg(course_deg - over_ground(situation, before)[0]), 1),
+        speed_kn=speed_kn,
+        text=action(situation, order, before, compass=compass),
+    )
+
+
+def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
+    """What makes an unsafe plan unsafe."""
+    if not (entered := verdicts.entered[:, plan]).any():
+        return f"shoal water in {verdicts.aground_s[plan]:.0f} s"
+    closest_m = np.where(entered, verdicts.meetings.distance_m[:, :, plan].min(0), np.inf)
+    return f"{name(verdicts.ships.ids[closest_m.argmin()])} at {closest_m.min():.0f} m"
+
+
+def reason(
+    verdicts: Verdicts,
+    plan: int,
+    direct: int,
+    passings: list[Passing],
+    duties: Duties | None,
+    name: Namer,
+    destination: str,
+) -> str:
+    passages, meetings = verdicts.passages, verdicts.meetings
+    situation, speed_mps = passages.situation, passages.ordered_mps[0, plan]
+    if not verdicts.safe[plan]:
+        return f"no safe plan: the least dangerous has {danger(verdicts, plan, name)}"
+    avoiding = verdicts.plans.used[plan] > 0
+    if duties and duties.stand_on_for_s and passages.homing[0, plan]:
+        ship = next(ship for ship, duty in duties.by_id.items() if duty.kind in STANDING_ON)
+        return f"stand on for {name(ship)}"
+    if not avoiding and speed_mps < situation.handling.service_speed_mps - 0.01:
+        return f"approach to {destination}"
+    # The ships that the direct run would trouble are the cause of a detour.
+    trouble = meetings.crowding[:, direct] + np.isfinite(meetings.ahead_m[:, direct]) * 0.1
+    causes = set(verdicts.ships.ids[trouble > 0.3 * trouble.max(initial=0)].tolist())
+    ranked = sorted(passings, key=lambda passing: avoiding and passing["id"] not in causes)
+    shoal = verdicts.costs_s["water"][direct] > verdicts.costs_s["water"][plan] + 10
+    if avoiding and shoal and trouble.max(initial=0) < 0.1:
+        return "keep off shoal water"
+    if ranked:
+        return _PASSING[ranked[0]["side"]].format(name(ranked[0]["id"]))
+    if avoiding and causes:
+        return f"keep clear of {name(verdicts.ships.ids[trouble.argmax()])}"
+    return f"for {destination}"
+
+
+def label(verdicts: Verdicts, plan: int, present: Way) -> str:
+    passages = verdicts.passages
+    first = Way(float(passages.ordered_deg[0, plan]), float(passages.ordered_mps[0, plan]))
+    text = action(passages.situation, first, present, compass=True)
+    later = later_orders(verdicts, plan)
+    if not later or not verdicts.plans.used[plan]:
+        return f"{text}, direct"
+    return f"{text} for {later[0][0]} s" + f", then {len(later)} more" * (len(later) > 1)
+
+
+def rejection(verdicts: Verdicts, plan: int, chosen: int, name: Namer) -> str:
+    """Why a plan lost to the chosen one."""
+    if not verdicts.safe[plan]:
+        return f"unsafe: {danger(verdicts, plan, name)}"
+    costs_s = verdicts.costs_s
+    return _FAULTS[max(costs_s, key=lambda part: costs_s[part][plan] - costs_s[part][chosen])]

@@ -1,0 +1,86 @@
+"""What stays the same on the way to one terminal, and each slice's situation on it."""
+
+from functools import partial
+
+import numpy as np
+
+from onboard.advice.helm import Helm, Way
+from onboard.advice.situation import Situation, check_times
+from onboard.chart.fairway import Fairway
+from onboard.chart.water import Water
+from onboard.config import Settings
+from onboard.config.vessel import Terminal
+from onboard.geo import KNOT_MPS, Array, Frame, vector
+from onboard.picture.scene import Scene
+
+
+class Passage:
+    def __init__(
+        self,
+        settings: Settings,
+        water: Water | None,
+        destination: Terminal,
+        length_m: float,
+        beam_m: float,
+    ) -> None:
+        self._settings, route = settings, settings.route
+        self._handling = settings.ship.handling
+        self.name, self.frame = destination.name, Frame(destination.lat, destination.lon)
+        terminals = route.terminals or (destination,)
+        terminals_m = self.frame.to_metres([t.lat for t in terminals], [t.lon for t in terminals])
+        self._fairway: Fairway | None = None
+        self._survey = partial(
+            Fairway,
+            water,
+            self.frame,
+            terminals_m,
+            np.zeros(2),
+            length_m=length_m,
+            beam_m=beam_m,
+            berth_radius_m=route.arrival_radius_m,
+        )
+        service_mps = self._handling.service_speed_mps
+        self._approach_mps = min(route.approach_speed_kn * KNOT_MPS, service_mps)
+        # A terminal that she reaches at full speed is a waypoint, and nothing lies alongside there.
+        self.berths_m = terminals_m if self._approach_mps < service_mps else terminals_m[:0]
+
+    def situation(
+        self, scene: Scene, helm: Helm, current_mps: Array, berthed: bool
+    ) -> tuple[Situation, Way]:
+        """The situation, and the way that she is making through the water now."""
+        own, planner, handling = scene.own, self._settings.planner, self._handling
+        assert own is not None
+        here_m = self.frame.to_metres(own.lat, own.lon)
+        if self._fairway is None or not self._fairway.covers(here_m):
+            self._fairway = self._survey(start_m=here_m)
+        present = Way(own.course_deg, own.speed_mps)
+        if own.heading_deg is not None:
+            through_mps = vector(own.speed_mps, own.course_deg) - current_mps
+            ahead_mps = float(through_mps @ vector(1.0, own.heading_deg))
+            present = Way(own.heading_deg, max(ahead_mps, 0.0))
+        start, start_m = helm.after_delay(scene.time_s, present, here_m)
+        start_m = start_m + current_mps * handling.helm_delay_s
+        if berthed:
+            start, start_m, current_mps = Way(present.heading_deg, 0.0), here_m, np.zeros(2)
+        domain_m = planner.domain_lengths * own.length_m
+        to_go_m = float(self._fairway.to_go_m(here_m[None].astype(np.float32))[0])
+        situation = Situation(
+            handling=handling,
+            length_m=own.length_m,
+            beam_m=own.beam_m,
+            domain_m=domain_m,
+            policy_radius_domains=planner.policy_radius_domains,
+            fairway=self._fairway,
+            arrival_radius_m=self._settings.route.arrival_radius_m,
+            approach_mps=self._approach_mps,
+            economy_weight=planner.economy_weight,
+            current_mps=current_mps.astype(np.float32),
+            here_m=here_m.astype(np.float32),
+            start_m=start_m.astype(np.float32),
+            start=start,
+            order=helm.order or Way(round(present.heading_deg), handling.service_speed_mps),
+            times_s=check_times(handling, domain_m, to_go_m),
+            speed_advice=planner.speed_advice,
+            berthed=berthed,
+        )
+        return situation, present

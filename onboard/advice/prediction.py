@@ -1,0 +1,126 @@
+"""Where each ship is expected to be, and how far she may stray from that."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from onboard.advice.pattern.outlook import FORECAST_S, Outlook
+from onboard.advice.situation import Situation
+from onboard.advice.weights import W
+from onboard.geo import Array, norm
+from onboard.picture.scene import Fix, Traffic
+
+MOST_SHIPS = 150  # more than can be near one ferry's track; past it, the furthest are left out
+_REPORT_NOISE_MPS = 0.2
+_REMEMBERED_S = 150.0
+
+
+@dataclass(frozen=True, slots=True)
+class Ships:
+    """The ships that she could meet, one to a row of each array's first axis."""
+
+    rows: Array  # in the scene's traffic
+    ids: Array
+    track_m: Array  # (ships, times, 2), at the situation's times
+    velocity_mps: Array
+    ahead: Array  # (ships, 2), unit vectors
+    domain_m: Array
+    stray_m: (
+        Array  # (ships, times - 1): the scale of her error by the time own ship could answer it
+    )
+    trust: Array  # (ships, times - 1): falls from 1 to 0 as the prediction loses its meaning
+    bow_probability: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def until(self, times: int) -> Self:
+        """The same ships, for the first of the check times only."""
+        stray_m, trust = self.stray_m[:, : times - 1], self.trust[:, : times - 1]
+        return replace(self, track_m=self.track_m[:, :times], stray_m=stray_m, trust=trust)
+
+
+def _unsteadiness_mps(trail: list[Fix], velocity_mps: Array, now_s: float) -> float:
+    """The most that her velocity has lately differed from what it is now."""
+    east, north = velocity_mps.tolist()
+    changes = (
+        abs(complex(fix.east_mps - east, fix.north_mps - north))
+        * (1 - ((now_s - fix.time_s) / _REMEMBERED_S) ** 2)
+        for fix in trail
+    )
+    return max(0.0, max(changes, default=0.0) - _REPORT_NOISE_MPS)
+
+
+def _within_reach(situation: Situation, traffic: Traffic) -> Array:
+    """Rows of the ships that some plan could come near, nearest first."""
+    times_s = situation.times_s[::3]
+    reach_m = (situation.handling.service_speed_mps + norm(situation.current_mps)) * times_s
+    later_m = traffic.position_m[:, None] + traffic.velocity_mps[:, None] * times_s[:, None]
+    gap_m = (norm(later_m) - reach_m).min(1) - 3 * traffic.domain_m
+    rows = np.flatnonzero(gap_m < 100 + 40 * norm(traffic.velocity_mps))
+    homeward = -situation.here_m / max(norm(situation.here_m), 1)
+    off_track_m = norm(later_m[rows] - homeward * reach_m[:, None]) + 0.3 * reach_m
+    return rows[np.argsort(off_track_m.min(1), kind="stable")[:MOST_SHIPS]]
+
+
+def predict(
+    situation: Situation, traffic: Traffic, now_s: float, outlook: Outlook | None, berths_m: Array
+) -> Ships:
+    rows, times_s = _within_reach(situation, traffic), situation.times_s
+    position_m = traffic.position_m[rows] + situation.here_m
+    velocity_mps, age_s = traffic.velocity_mps[rows], traffic.age_s[rows, None]
+    speed_mps = norm(velocity_mps)
+    track_m = position_m[:, None] + velocity_mps[:, None] * times_s[:, None]
+    for n, row in enumerate(rows.tolist() if outlook and outlook.forecasts else ()):
+        if outlook and (forecast := outlook.forecasts.get(row)) is not None:
+            # What she is doing now rules the first minute, and the route's habits the rest.
+            off_m = forecast - velocity_mps[n] * FORECAST_S[:, None]
+            share = np.minimum(times_s / 90, 1)
+            for axis in (0, 1):
+                track_m[n, :, axis] += share * np.interp(times_s, FORECAST_S, off_m[:, axis])
+
+    unsteady = np.array(
+        [
+            _unsteadiness_mps(list(traffic.trails[row]), velocity, now_s)
+            for row, velocity in zip(rows.tolist(), velocity_mps, strict=True)
+        ]
+    )
+    moving = speed_mps > 0.5
+    # Where the others twist and turn, so may a ship that has been steady so far.
+    local = np.minimum(unsteady[moving], 4).sum() / (moving.sum() + 2)
+    length_m = traffic.length_m[rows]
+    small = np.where(np.isnan(length_m), 0.3, np.clip((50 - length_m) / 20, 0, 1))
+    agility_mps = (
+        W.still
+        + speed_mps * (W.steady + W.small * small)
+        + W.unsteady * np.minimum(unsteady, 4)
+        + W.local * local
+    )[:, None]
+    ahead_s = times_s[1:] + age_s
+    stray_m = W.fix_m + agility_mps * np.minimum(ahead_s, W.reaction_s + age_s) + W.drift * ahead_s
+
+    domain_m = traffic.domain_m[rows]
+    if len(berths_m):
+        # A ship lying at the next berth cannot be given a whole domain, or no ferry would get in.
+        to_berth_m = norm(position_m[:, None] - berths_m).min(1)
+        alongside = ~moving & (to_berth_m < domain_m + situation.arrival_radius_m)
+        least_m = np.minimum(domain_m, 1.5 * situation.beam_m)
+        domain_m = np.where(alongside, np.clip(0.5 * to_berth_m, least_m, domain_m), domain_m)
+        stray_m[alongside] = W.fix_m
+    trusted_s = np.maximum(W.trusted_s, W.trust * domain_m[:, None] / agility_mps)
+    ahead = np.where(speed_mps[:, None] > 0.01, velocity_mps, [0, 1])
+    return Ships(
+        rows=rows,
+        ids=np.array([traffic.ids[row] for row in rows.tolist()], np.int64),
+        track_m=track_m.astype(np.float32),
+        velocity_mps=velocity_mps.astype(np.float32),
+        ahead=(ahead / norm(ahead)[:, None]).astype(np.float32),
+        domain_m=domain_m.astype(np.float32),
+        stray_m=stray_m.astype(np.float32),
+        trust=(1 / (1 + (times_s[1:] / trusted_s) ** 4)).astype(np.float32),
+        bow_probability=outlook.bow_probability[rows] if outlook else np.full(len(rows), np.nan),
+    )

@@ -1,0 +1,103 @@
+"""Plans for the look-ahead to try: a fixed fan, random ones, and variations on the best so far."""
+
+import numpy as np
+
+from onboard.advice.plans import DURATION, HEADING, HOME, LEGS, SPEED, Plans, Source
+from onboard.advice.situation import Situation
+from onboard.geo import Array, bearing_deg
+from onboard.motion import FULL_STEERAGE_MPS
+
+_FAN_DEG = np.array([12, 24, 38, 54, 72, 95, 125])
+_FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66])
+
+
+def _homeward(situation: Situation) -> tuple[float, float]:
+    """The bearing of the way home, and the time over which manoeuvres are worth spreading."""
+    start = situation.start_m[None]
+    run_s = situation.fairway.to_go_m(start)[0] / situation.handling.service_speed_mps
+    bearing = bearing_deg(situation.fairway.aim(start) - start)[0]
+    return float(bearing), float(np.clip(run_s + 30, 120, situation.times_s[-1]))
+
+
+def _slower_speeds(situation: Situation) -> Array:
+    """Stop, and the telegraph's slow and half, where speed advice is allowed."""
+    service = situation.handling.service_speed_mps
+    if not situation.speed_advice:
+        return np.array([service])
+    return np.array(
+        [0, *np.clip(service * np.array([0.4, 0.7]), min(FULL_STEERAGE_MPS, service), None)]
+    )
+
+
+def direct() -> Plans:
+    return Plans.of(Source.SEARCH, (HOME, 0, 0))
+
+
+def waits(situation: Situation) -> Plans:
+    """Departures from the berth, five minutes into the future."""
+    return Plans.of(Source.SEARCH, (HOME, 0, np.arange(10, 301, 10) * situation.pace))
+
+
+def fan(situation: Situation) -> Plans:
+    """One alteration of course or of speed, held for a while."""
+    home_deg, span_s = _homeward(situation)
+    service, lasting_s = situation.handling.service_speed_mps, _FAN_SHARES * span_s
+    courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG])
+    courses = np.append(courses, situation.order.heading_deg)[:, None]
+    return Plans.join(
+        [
+            Plans.of(Source.SEARCH, (courses, service, lasting_s)),
+            Plans.of(Source.SEARCH, (HOME, _slower_speeds(situation)[:, None], lasting_s)),
+        ]
+    )
+
+
+def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans:
+    """Two legs at random. Many begin with the order in force, and so act later."""
+    home_deg, span_s = _homeward(situation)
+    legs = np.zeros((count, LEGS, 3), np.float32)
+    legs[..., HEADING] = home_deg + rng.normal(0, 45, (count, LEGS))
+    slower = rng.choice(_slower_speeds(situation), (count, LEGS))
+    service = situation.handling.service_speed_mps
+    legs[..., SPEED] = np.where(rng.random((count, LEGS)) < 0.2, slower, service)
+    legs[:, :2, DURATION] = span_s * (0.04 + 0.55 * rng.random((count, 2)) ** 1.5)
+    legs[: count // 5, 0, :DURATION] = situation.order
+    legs[-count // 5 :, 0, :DURATION] = HOME, 0 if situation.berthed else service
+    return Plans.tidy(legs, Source.SEARCH)
+
+
+def vary(situation: Situation, parents: Plans, rng: np.random.Generator, count: int) -> Plans:
+    """Near neighbours of the parents. The first parents have the most."""
+    home_deg, span_s = _homeward(situation)
+    service = situation.handling.service_speed_mps
+    children = parents[(len(parents) * rng.random(count) ** 1.7).astype(int)]
+    legs, (kind, reach, timing) = children.legs, rng.random((3, count))
+    used = legs[..., DURATION] > 0
+    boldness = (0.12 + reach**2)[:, None]
+    noise, picks = rng.standard_normal((2, count, LEGS)), rng.random((3, count, LEGS))
+    picks[0, :, 0] += 0.15  # the order in force is the dearest to change
+    legs[..., HEADING] += 18 * boldness * noise[0] * (picks[0] < 0.65)
+    stretch_s = (20 + 0.3 * legs[..., DURATION]) * boldness * noise[1]
+    legs[..., DURATION] += used * stretch_s * (picks[1] < 0.75)
+    speeds = rng.choice([service, service, *_slower_speeds(situation)], (count, LEGS))
+    legs[..., SPEED] = np.where(picks[2] < 0.06, speeds, legs[..., SPEED])
+
+    rows = np.flatnonzero(kind < 0.08)  # drop a leg, and give its time to the one before
+    leg = rng.integers(LEGS, size=len(rows))
+    legs[rows, leg - 1, DURATION] += (leg > 0) * legs[rows, leg, DURATION]
+    legs[rows, leg, DURATION] = 0
+
+    rows = np.flatnonzero((kind > 0.88) | ~used[:, 0])  # add a last leg
+    legs[rows, -1, HEADING] = home_deg + 35 * noise[0, rows, -1]
+    legs[rows, -1, SPEED] = service
+    legs[rows, -1, DURATION] = 10 + 0.3 * span_s * timing[rows]
+
+    rows = np.flatnonzero((kind > 0.74) & (kind < 0.88))  # add a first leg
+    legs[rows, 1:] = legs[rows, :-1]
+    legs[rows, 0, HEADING] = situation.order.heading_deg + 30 * noise[0, rows, 0] * (
+        kind[rows] > 0.82
+    )
+    legs[rows, 0, SPEED] = np.where(kind[rows] > 0.82, speeds[rows, 0], situation.order.speed_mps)
+    legs[rows, 0, DURATION] = 5 + 0.25 * span_s * timing[rows] ** 2
+    legs[rows, 1, DURATION] -= legs[rows, 0, DURATION] * (picks[1, rows, 0] < 0.6)
+    return Plans.tidy(legs, children.source)

@@ -1,0 +1,54 @@
+"""What one slice's plans start from. Positions are metres from the destination."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from onboard.advice.helm import Way
+from onboard.chart.fairway import Fairway
+from onboard.events import SLICE_S
+from onboard.geo import Array
+from onboard.motion import Handling
+
+STEPS = 36
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    handling: Handling
+    length_m: float
+    beam_m: float
+    domain_m: float
+    policy_radius_domains: float
+    fairway: Fairway
+    arrival_radius_m: float
+    approach_mps: float
+    economy_weight: float
+    current_mps: Array
+    here_m: Array
+    start_m: Array  # where she will be when an order given now takes effect
+    start: Way
+    order: Way  # the order in force
+    times_s: Array  # the instants at which plans are checked, from 0
+    speed_advice: bool
+    berthed: bool
+
+    @property
+    def domain_s(self) -> float:
+        return self.domain_m / self.handling.service_speed_mps
+
+    @property
+    def pace(self) -> float:
+        """How much slower things happen than on a river: open-sea domains take minutes to cross."""
+        return max(1.0, self.domain_s / 40)
+
+
+def check_times(handling: Handling, domain_m: float, to_go_m: float) -> Array:
+    """Now, the end of the helm delay, then steps that lengthen out to the horizon."""
+    service_mps = handling.service_speed_mps
+    horizon_s = min(1.4 * to_go_m / service_mps + 150, max(600, 14 * domain_m / service_mps))
+    steps = np.arange(STEPS)
+    first_s = max(SLICE_S, horizon_s / STEPS / 4)
+    growth_s = max(0, horizon_s - first_s * steps[-1]) / steps[-1] ** 2
+    later_s = max(handling.helm_delay_s, 0.01) + first_s * steps + growth_s * steps**2
+    return np.concatenate([[0], later_s]).astype(np.float32)
