@@ -8,17 +8,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from onboard.config import Settings
+from onboard.engine import Engine, Slice
 from onboard.events import VALID_FOR_S, Command
 from onboard.outputs.display.site import Site, reply
-
-if TYPE_CHECKING:
-    from onboard.engine import Engine, Slice
 
 HOLD_S = 2.0  # a page with nothing new to hear is answered after this long, as a sign of life
 
@@ -34,10 +31,10 @@ class Display(Site):
     mode = "live"
 
     def __init__(
-        self, settings: Settings, engine: "Engine", submit: Callable[[Command], None]
+        self, settings: Settings, engine: Engine, submit: Callable[[Command], None]
     ) -> None:
-        super().__init__(settings, engine)
-        self._submit = submit
+        super().__init__(settings.display)
+        self._source, self._submit = engine, submit
         self._latest: Slice | None = None
         self._edition = 0
         self._expires_s = 0.0
@@ -46,7 +43,7 @@ class Display(Site):
             [web.get("/api/live", self._live), web.post("/api/command", self._command)]
         )
 
-    def publish(self, latest: "Slice", late_s: float = 0.0) -> None:
+    def publish(self, latest: Slice, late_s: float = 0.0) -> None:
         """Show a slice whose time was `late_s` ago. Showing it again does not lengthen its life."""
         if self._latest is None or latest.time_s != self._latest.time_s:
             self._expires_s = time.monotonic() + VALID_FOR_S - max(late_s, 0.0)
@@ -55,7 +52,10 @@ class Display(Site):
         self._published.set()
         self._published.clear()
 
-    def _shown(self, request: web.Request) -> "Slice | None":
+    def _engine(self, request: web.Request) -> Engine:
+        return self._source
+
+    def _shown(self, request: web.Request) -> Slice | None:
         return self._latest if time.monotonic() < self._expires_s else None
 
     async def _live(self, request: web.Request) -> web.Response:
@@ -87,7 +87,7 @@ class Display(Site):
         except ValidationError:
             raise web.HTTPBadRequest(text='A command is {"name": ..., "value": ...}.') from None
         command = Command(asked.name, asked.value)
-        if refusal := self._engine.check(command):
+        if refusal := self._source.check(command):
             raise web.HTTPUnprocessableEntity(text=refusal)
         self._submit(command)
         return web.Response(status=202)

@@ -3,20 +3,22 @@
 import logging
 import os
 import secrets
+import sys
+import threading
+import webbrowser
+from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from onboard.config import Settings
+from onboard.config.display import Display
+from onboard.engine import Engine, Slice
 from onboard.errors import UserError
 from onboard.outputs.display.access import Access
-
-if TYPE_CHECKING:
-    from onboard.engine import Engine, Slice
 
 STATIC = Path(__file__).with_name("static")
 MAX_REQUEST_BYTES = 4096
@@ -54,13 +56,13 @@ def number(request: web.Request, name: str, low: float, high: float) -> float:
     raise web.HTTPBadRequest(text=f"{name} must be a number from {low} to {high}.")
 
 
-class Site:
+class Site(ABC):
     mode: str
     url = ""  # known once started
 
-    def __init__(self, settings: Settings, engine: "Engine") -> None:
-        self._settings, self._engine = settings, engine
-        self._access = Access(settings.display)
+    def __init__(self, settings: Display) -> None:
+        self._settings = settings
+        self._access = Access(settings)
         self._run = secrets.token_hex(4)  # tells an open page that the server has restarted
         self._app = web.Application(middlewares=[self._guard], client_max_size=MAX_REQUEST_BYTES)
         self._app.on_response_prepare.append(_add_headers)
@@ -76,7 +78,7 @@ class Site:
         self._runner = web.AppRunner(self._app, access_log=None, logger=_log, shutdown_timeout=0.1)
 
     async def start(self) -> None:
-        host, port = self._settings.display.address
+        host, port = self._settings.address
         await self._runner.setup()
         try:
             await web.TCPSite(self._runner, host, port).start()
@@ -84,7 +86,7 @@ class Site:
             await self._runner.cleanup()
             cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
             raise UserError(
-                f"display.listen: cannot listen on {self._settings.display.listen}: {cause}"
+                f"display.listen: cannot listen on {self._settings.listen}: {cause}"
             ) from None
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._runner.addresses[0][1]}/"
@@ -92,9 +94,18 @@ class Site:
     async def stop(self) -> None:
         await self._runner.cleanup()
 
-    def _shown(self, request: web.Request) -> "Slice | None":
+    def open_in_browser(self) -> None:
+        # With no screen, `webbrowser` would take over the terminal with a text browser.
+        if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
+            threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
+
+    @abstractmethod
+    def _engine(self, request: web.Request) -> Engine:
+        """The engine that made what the asking page has on its screen."""
+
+    @abstractmethod
+    def _shown(self, request: web.Request) -> Slice | None:
         """The slice that the asking page has on its screen."""
-        raise NotImplementedError
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -102,26 +113,18 @@ class Site:
         return await handler(request)
 
     async def _setup(self, request: web.Request) -> web.Response:
-        route = self._settings.route
-        return reply(
-            {
-                "mode": self.mode,
-                "run": self._run,
-                "terminals": [terminal.model_dump() for terminal in route.terminals],
-                "arrival_radius_m": route.arrival_radius_m,
-                "service_speed_kn": self._settings.ship.service_speed_kn,
-            }
-        )
+        speed_kn = self._engine(request).settings.ship.service_speed_kn
+        return reply({"mode": self.mode, "run": self._run, "service_speed_kn": speed_kn})
 
     async def _chart(self, request: web.Request) -> web.Response:
-        water = self._engine.water
+        water = self._engine(request).water
         return reply(water.geojson() if water else None)
 
     async def _trial(self, request: web.Request) -> web.Response:
         course_deg = number(request, "course_deg", 0, 360)
         speed_kn = number(request, "speed_kn", 0, MAX_TRIAL_KN)
         shown = self._shown(request)
-        return reply(self._engine.trial(course_deg, speed_kn, at=shown) if shown else None)
+        return reply(shown and self._engine(request).trial(course_deg, speed_kn, at=shown))
 
 
 async def _page(request: web.Request) -> web.FileResponse:

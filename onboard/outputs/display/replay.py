@@ -1,0 +1,157 @@
+"""The same page on a log. The page keeps its own place; this hands it any slice that it asks for.
+
+Slices are worked out once, in the background, and kept in a temporary file, so seeking costs the
+same anywhere and a long log takes no more memory than its timeline.
+"""
+
+import asyncio
+import pickle
+import signal
+import sys
+import tempfile
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from aiohttp import web
+
+from onboard.config.display import Display
+from onboard.engine import Engine, Slice
+from onboard.errors import UserError
+from onboard.geo import norm
+from onboard.outputs.display.site import Site, number, reply
+from onboard.outputs.playback import Playback
+from onboard.picture.scene import Fix
+
+MAX_TRAILS = 32
+UNDER_WAY_MPS = 0.25
+
+
+class _Place(NamedTuple):
+    offset: int
+    size: int
+    chart: int  # which engine's: a recording's settings may change at a restart
+
+
+class Replay(Site):
+    mode = "replay"
+
+    def __init__(self, display: Display, playback: Playback, spool: IO[bytes]) -> None:
+        super().__init__(display)
+        self._playback, self._spool, self._spool_lock = playback, spool, threading.Lock()
+        self._engines = [playback.engine]
+        self._places: list[_Place] = []
+        self._timeline: list[tuple[float, list[str]]] = []  # each slice's time and marks
+        self._loaded = False
+        self._app.add_routes(
+            [web.get("/api/timeline", self._more), web.get("/api/slice", self._slice)]
+        )
+
+    def load(self, stop: threading.Event) -> None:
+        before: dict[str, Any] = {"advice": None, "alerts": []}
+        for item in self._playback:
+            engine = self._playback.engine
+            if engine.settings != self._engines[-1].settings:
+                self._engines.append(engine)
+            packed = zlib.compress(pickle.dumps(_storable(item)), 1)
+            with self._spool_lock:
+                offset = self._spool.seek(0, 2)
+                self._spool.write(packed)
+            self._places.append(_Place(offset, len(packed), len(self._engines) - 1))
+            self._timeline.append((item.time_s, sorted(set(_marks(before, item.record)))))
+            before = item.record
+            if stop.is_set():
+                return
+        if not self._places:
+            raise UserError("nothing to show: " + " ".join(self._playback.lacks))
+        self._loaded = True
+
+    def _place(self, request: web.Request) -> _Place:
+        return self._places[int(number(request, "index", 0, len(self._places) - 1))]
+
+    def _engine(self, request: web.Request) -> Engine:
+        return self._engines[self._place(request).chart if "index" in request.query else 0]
+
+    def _shown(self, request: web.Request) -> Slice:
+        place = self._place(request)
+        with self._spool_lock:
+            self._spool.seek(place.offset)
+            packed = self._spool.read(place.size)
+        return pickle.loads(zlib.decompress(packed))
+
+    async def _more(self, request: web.Request) -> web.Response:
+        start = int(number(request, "start", 0, sys.maxsize))
+        return reply(
+            {"run": self._run, "loaded": self._loaded, "slices": self._timeline[start:]}
+            | {"lacks": self._playback.lacks}
+        )
+
+    async def _slice(self, request: web.Request) -> web.Response:
+        shown = self._shown(request)
+        return reply(
+            {"run": self._run, "chart": self._place(request).chart}
+            | {"record": shown.record, "why": shown.why}
+        )
+
+
+def _storable(item: Slice) -> Slice:
+    """Trails are most of a scene's bulk, and a trial reads only those of ships under way nearby."""
+    traffic = item.scene.traffic
+    under_way = np.flatnonzero(norm(traffic.velocity_mps) > UNDER_WAY_MPS)
+    trails: list[Sequence[Fix]] = [()] * len(traffic)
+    for row in under_way[np.argsort(norm(traffic.position_m[under_way]))[:MAX_TRAILS]].tolist():
+        trails[row] = traffic.trails[row]
+    own = item.scene.own and replace(item.scene.own, trail=())
+    scene = replace(item.scene, own=own, traffic=replace(traffic, trails=trails))
+    return replace(item, scene=scene)
+
+
+def _marks(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    """What the timeline shows for a slice: a new order, and the priority of each new alert."""
+    advice, last = now["advice"], before["advice"]
+    if advice and not (last and last["order_number"] == advice["order_number"]):
+        yield "order"
+    known = {(alert["id"], alert["priority"]) for alert in before["alerts"]}
+    yield from (a["priority"] for a in now["alerts"] if (a["id"], a["priority"]) not in known)
+
+
+def serve_replay(playback: Playback, display: Display | None = None) -> None:
+    """Serve until interrupted. `display` is the user's own setting, never a recording's.
+
+    Unless it names an address, a free port on loopback is used: no bridge screen looks there.
+    """
+    if display is None or "listen" not in display.model_fields_set:
+        display = Display(listen="127.0.0.1:0")
+    with tempfile.TemporaryFile(prefix="ferrypilot-") as spool:
+        asyncio.run(_serve(Replay(display, playback, spool)))
+
+
+async def _serve(replay: Replay) -> None:
+    loop, stop = asyncio.get_running_loop(), threading.Event()
+    ended: asyncio.Queue[Exception | None] = asyncio.Queue()
+
+    def load() -> None:
+        try:
+            replay.load(stop)
+        except Exception as error:
+            if not stop.is_set():
+                loop.call_soon_threadsafe(ended.put_nowait, error)
+
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(signal_number, ended.put_nowait, None)
+    await replay.start()
+    print(f"Replay at {replay.url} (Ctrl-C stops it)", flush=True)
+    # A daemon thread, because a log on standard input may never end.
+    loader = threading.Thread(target=load, daemon=True)
+    loader.start()
+    if sys.stdout.isatty():
+        replay.open_in_browser()
+    error = await ended.get()
+    stop.set()
+    await replay.stop()
+    loader.join(1)
+    if error:
+        raise error

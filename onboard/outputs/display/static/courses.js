@@ -1,0 +1,81 @@
+// The compass ring, and the tracks: planned, on trial and rejected.
+
+import { compass, degrees } from "./format.js";
+
+const POINTER = [[0, 0], [0.75, -1.2], [-0.75, -1.2]];
+const BAND = 11; // the width of an unsafe sector
+
+export function drawRing(pen, unsafe) {
+  const { view, unit } = pen;
+  const at = (bearing, out) => view.along(view.middle, bearing, view.radius + out * unit);
+  pen.circle(view.middle, view.radius / 2, { stroke: "muted", width: 0.7, alpha: 0.35 });
+  for (const [from, to] of unsafe) {
+    const end = from + (compass(to - from) || (to === from ? 1 : 360));
+    const radius = view.radius - (BAND / 2) * unit;
+    pen.arc(radius, from, end, { stroke: "alarm", width: BAND, alpha: 0.25 });
+    pen.arc(radius, from, end, { stroke: "alarm", width: BAND, dash: [3, 3] });
+  }
+  pen.circle(view.middle, view.radius, { stroke: "muted" });
+  const ticks = new Path2D();
+  for (let bearing = 0; bearing < 360; bearing += 5) {
+    ticks.moveTo(...at(bearing, 0));
+    ticks.lineTo(...at(bearing, bearing % 30 ? (bearing % 10 ? 3 : 6) : 9));
+    if (bearing % 30) continue;
+    const style = bearing ? { fill: "muted" } : { fill: "ink", bold: true, size: 1.1 };
+    pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", style);
+    pen.reserve(at(bearing, 20), 10 * unit);
+  }
+  pen.paint(ticks, { stroke: "muted" });
+}
+
+/** A mark on the ring: filled for advice, hollow for the present course. */
+export function drawPointer(pen, course_deg, style) {
+  const { view } = pen;
+  const at = view.along(view.middle, course_deg, view.radius);
+  pen.shape(at, course_deg, POINTER, 15 * pen.unit, style);
+  pen.reserve(view.along(at, course_deg, -9 * pen.unit), 11 * pen.unit);
+}
+
+export function drawTrack(pen, track, style) {
+  pen.line(track.map(([, lat, lon]) => pen.view.place(lat, lon)), style);
+}
+
+/** Where a track has got to after some seconds, or null beyond its end. */
+function placeAfter(view, track, seconds) {
+  const next = track.findIndex(([time]) => time >= seconds);
+  if (next < 1) return null;
+  const [before, after] = [track[next - 1], track[next]];
+  const [from, to] = [before, after].map(([, lat, lon]) => view.place(lat, lon));
+  const part = (seconds - before[0]) / (after[0] - before[0]);
+  return from.map((value, axis) => value + part * (to[axis] - value));
+}
+
+function drawMinutes(pen, track, tone) {
+  for (let minute = 1; minute <= 10; minute++) {
+    const at = placeAfter(pen.view, track, 60 * minute);
+    if (at) pen.circle(at, 3.2 * pen.unit, { fill: "water", stroke: tone, width: 1.8 });
+  }
+}
+
+export function drawPlan(pen, advice) {
+  drawTrack(pen, advice.track, { stroke: "advice", width: 3.5, dash: advice.safe ? [] : [10, 5] });
+  drawMinutes(pen, advice.track, "advice");
+  const turn = advice.next && placeAfter(pen.view, advice.track, advice.next.in_s);
+  if (!turn) return;
+  pen.circle(turn, 6.5 * pen.unit, { fill: "advice", stroke: "water" });
+  pen.label(turn, "Next", { fill: "advice", bold: true, rank: 40 });
+}
+
+export function drawTrial(pen, trial) {
+  const { view, unit } = pen;
+  drawTrack(pen, trial.track, { stroke: "trial", width: 3.5, dash: [9, 5] });
+  drawMinutes(pen, trial.track, "trial");
+  const aground = trial.aground_in_s != null && placeAfter(view, trial.track, Math.max(trial.aground_in_s, 1));
+  if (aground) {
+    pen.cross(aground, 8, { stroke: "alarm", width: 3 });
+    pen.label(aground, "Aground", { fill: "alarm", bold: true, rank: -2 });
+  }
+  const handle = view.along(view.middle, trial.course_deg, view.radius);
+  pen.circle(handle, 15 * unit, { fill: "water", stroke: "trial", width: 3.5 });
+  pen.text(handle, "T", { fill: "trial", bold: true, size: 1.2 });
+}

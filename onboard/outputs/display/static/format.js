@@ -1,0 +1,34 @@
+// Figures as a navigator writes them.
+
+export const NAUTICAL_MILE_M = 1852;
+export const KNOT_MPS = NAUTICAL_MILE_M / 3600;
+export const UNKNOWN = "–";
+
+const known = (write) => (value) => (value == null ? UNKNOWN : write(value));
+const padded = (number, digits) => String(number).padStart(digits, "0");
+
+export const compass = (angle) => ((angle % 360) + 360) % 360;
+export const signed = (angle) => compass(angle + 180) - 180;
+
+export const degrees = known((angle) => `${padded(compass(Math.round(angle)), 3)}°`);
+export const knots = known((speed) => `${speed.toFixed(1)} kn`);
+export const percent = known((share) => `${Math.round(share * 100)}%`);
+export const clock = known((time) => time.slice(11, 19));
+export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+export const distance = known((metres) => {
+  const miles = Math.abs(metres) / NAUTICAL_MILE_M;
+  if (miles >= 1) return `${miles.toFixed(miles < 10 ? 1 : 0)} NM`;
+  return `${Math.round(Math.abs(metres))} m`;
+});
+
+export const minutes = known((seconds) => {
+  const whole = Math.max(Math.round(seconds), 0);
+  return whole >= 3600 ? ">1 h" : `${Math.floor(whole / 60)}:${padded(whole % 60, 2)}`;
+});
+
+export const age = known((seconds) =>
+  seconds < 100 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`,
+);
+
+export const shipName = (target) => target.name ?? (target.mmsi ? String(target.mmsi) : `Radar ${-target.id}`);
