@@ -8,14 +8,15 @@ import numpy as np
 from onboard.advice.pattern import FORECAST_S, Outlook
 from onboard.advice.result import Decision
 from onboard.bridge.alerts import PRIORITIES, iso_time
-from onboard.bridge.passage import Passage
+from onboard.bridge.console import Console
+from onboard.bridge.handover import Situation
 from onboard.bridge.risk import Risk
 from onboard.config import Settings
 from onboard.config.vessel import Planner
 from onboard.events import VALID_FOR_S
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm
 from onboard.picture import cpa
-from onboard.picture.scene import Own, Scene
+from onboard.picture.scene import Own, Scene, mmsi_of
 
 SCHEMA = 1
 FORESEEABLE_S = 3600
@@ -48,17 +49,24 @@ def heading(time_s: float) -> dict[str, Any]:
     return {"schema": SCHEMA, "time": iso_time(time_s), "valid_until": until}
 
 
-def route_part(settings: Settings, passage: Passage, economy_weight: float) -> dict[str, Any]:
-    route = settings.route
+def console_parts(settings: Settings, console: Console, now: Situation) -> dict[str, Any]:
+    """The parts that a command can change."""
+    route, passage, handover = settings.route, console.passage, console.handover
+    state, reason = handover.state(now, passage, bool(route.terminals))
     return {
-        "terminals": [{"name": t.name, "lat": t.lat, "lon": t.lon} for t in route.terminals],
-        "arrival_radius_m": route.arrival_radius_m,
-        "berth": passage.berth and passage.berth.name,
-        "destination": passage.destination and passage.destination.name,
-        "destination_from": passage.destination_from,
-        "to_go_m": None if passage.to_go_m is None else round(passage.to_go_m, 1),
-        "economy_weight": economy_weight,
-        "rules": settings.planner.rules,
+        "route": {
+            "terminals": [{"name": t.name, "lat": t.lat, "lon": t.lon} for t in route.terminals],
+            "arrival_radius_m": route.arrival_radius_m,
+            "berth": passage.berth and passage.berth.name,
+            "destination": passage.destination and passage.destination.name,
+            "destination_from": passage.destination_from,
+            "to_go_m": None if passage.to_go_m is None else round(passage.to_go_m, 1),
+            "economy_weight": console.economy_weight,
+            "rules": settings.planner.rules,
+        },
+        "handover": {"state": state, "reason": reason, "taken_over": handover.taken_over},
+        "advice": None if now.decision is None else now.decision.advice,
+        "alerts": console.alerts.listed(),
     }
 
 
@@ -139,7 +147,7 @@ def targets_part(
     sides = {passing["id"]: passing["side"] for passing in passings}
     columns = (
         ids,
-        [name if name > 0 else None for name in ids],
+        map(mmsi_of, ids),
         traffic.names,
         traffic.classes,
         *np.where(np.isfinite(figures), figures, None).tolist(),  # type: ignore[call-overload]

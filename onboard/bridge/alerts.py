@@ -64,7 +64,8 @@ class AlertList:
         self._alerts: dict[str, _Alert] = {}
         self._time_s = 0.0
 
-    def update(self, time_s: float, causes: Iterable[Cause]) -> None:
+    def update(self, time_s: float, utc_s: float, causes: Iterable[Cause]) -> None:
+        """`time_s` runs steadily even when UTC is corrected."""
         self._time_s = time_s
         self._alerts = {
             name: alert
@@ -74,7 +75,7 @@ class AlertList:
         for cause in causes:
             alert = self._alerts.get(cause.id)
             if alert is None:
-                alert = self._alerts[cause.id] = _Alert(cause, iso_time(time_s), time_s)
+                alert = self._alerts[cause.id] = _Alert(cause, iso_time(utc_s), time_s)
             alert.cause, alert.seen_s = cause, time_s
             if alert.level > alert.peak:
                 alert.call(time_s)

@@ -6,11 +6,11 @@ from typing import Any
 from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
 from onboard.bridge.handover import Situation
 
-FAILED_SOURCE_STATES = ("down", "garbage")
+FAILED_SOURCE_STATES = ("down", "garbled")
 
 
-def ship_causes(now: Situation, berthed: bool) -> Iterator[Cause]:
-    if now.decision is not None and not now.decision.advice["safe"] and not berthed:
+def ship_causes(now: Situation) -> Iterator[Cause]:
+    if now.decision is not None and not now.decision.advice["safe"]:
         yield Cause("no_safe_plan", ALARM, "No safe plan: the advice is only the least dangerous")
     if now.outside_water:
         yield Cause("outside_water", WARNING, "Outside the safe water", grave=True)
@@ -30,7 +30,7 @@ def equipment_causes(
     level = CAUTION if now.distrust or now.ais_silent else level
     for source in health.get("sources", ()):
         if source["state"] in FAILED_SOURCE_STATES:
-            text = f"Input {source['name']}: {source.get('detail') or source['state']}"
+            text = f"Input {source['name']}: {source['detail']}"
             yield Cause(f"input:{source['name']}", level, text)
     if pattern_fault:
         yield Cause("pattern_model", WARNING, f"No crossing patterns: {pattern_fault}")

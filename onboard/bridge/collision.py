@@ -9,7 +9,7 @@ from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
 from onboard.bridge.risk import Risk
 from onboard.config.alerts import Alerts
 from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M, norm
-from onboard.picture.scene import Scene
+from onboard.picture.scene import Scene, mmsi_of
 
 UNDER_WAY_MPS = 0.5 * KNOT_MPS
 RELEASE = 1.3  # an alert ends only beyond this multiple of its limits
@@ -18,7 +18,7 @@ CLEAR_S = 15
 
 
 def ship_label(name: str | None, target_id: int) -> str:
-    return name or (str(target_id) if target_id > 0 else f"radar target {-target_id}")
+    return name or str(mmsi_of(target_id) or f"radar target {-target_id}")
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class CollisionWatch:
     def stand_down(self) -> None:
         self._threats = {}
 
-    def causes(self, scene: Scene, risk: Risk, arrives_in_s: float) -> list[Cause]:
+    def causes(self, time_s: float, scene: Scene, risk: Risk, arrives_in_s: float) -> list[Cause]:
         traffic = scene.traffic
         limits_m = np.maximum(traffic.domain_m, self._limit_m)
         before, self._threats = self._threats, {}
@@ -53,7 +53,7 @@ class CollisionWatch:
             if threat is None and not level:
                 continue
             threat = threat or _Threat()
-            _settle(threat, level, urgent, scene.time_s)
+            _settle(threat, level, urgent, time_s)
             if threat.level:
                 self._threats[name] = threat
                 text = _describe(scene, risk, row)

@@ -23,8 +23,8 @@ T = TypeVar("T", bound=_Versioned)
 
 
 class Loader(Generic[T]):
-    def __init__(self, load: Callable[[], T]) -> None:
-        self._load = load
+    def __init__(self, load: Callable[[], T], patient: bool) -> None:
+        self._load, self._patient = load, patient
         self.model: T | None = None
         self.fault: str | None = None
 
@@ -33,6 +33,8 @@ class Loader(Generic[T]):
             try:
                 self.model, self.fault = self._load(), None
             except UserError as error:
+                if not self._patient:
+                    raise
                 self.fault = str(error)
         return self.model
 

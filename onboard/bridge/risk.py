@@ -40,7 +40,7 @@ class Ranking:
     def __init__(self) -> None:
         self._held: dict[int, float] = {}
 
-    def order(self, scene: Scene, risk: Risk, alert_levels: Array) -> Array:
+    def order(self, scene: Scene, risk: Risk, alert_levels: dict[int, int]) -> Array:
         ids, domain_m = scene.traffic.ids, scene.traffic.domain_m
         now, miss = risk.range_m / domain_m, risk.closest_m / domain_m
         # Inside the domain, how soon matters more than how deep.
@@ -51,4 +51,4 @@ class Ranking:
         slack = np.minimum(np.maximum(held, score / RANK_SLACK), score * RANK_SLACK)
         score = np.where(np.isnan(held), score, slack)
         self._held = dict(zip(ids, score.tolist(), strict=True))
-        return np.lexsort((ids, score, -alert_levels))
+        return np.lexsort((ids, score, [-alert_levels.get(name, 0) for name in ids]))

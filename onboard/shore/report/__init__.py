@@ -1,0 +1,1 @@
+"""What an engineer takes away from a replay: an HTML report, and encounters as CSV."""
