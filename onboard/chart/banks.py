@@ -6,11 +6,12 @@ import shapely
 from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
 from onboard.chart.grid import Grid, edges
+from onboard.chart.sight import cross
 from onboard.geo import Array, norm
 
 _MIDDLE_SHARE = 0.7  # of the way from a bank to mid-channel, so that the two sides never meet
 _FUNNEL_SLOPE = 0.4  # how fast the offing grows with distance from a berth
-_STRAIGHTEN_SHARE = 0.2  # of the offing, given up for the sake of fewer corners
+_STRAIGHTEN_SHARE = 0.3  # of the offing, given up for the sake of fewer corners
 _HAIR_M = 0.05
 
 
@@ -52,20 +53,23 @@ class Banks:
     """Walls that a way does not cross, with the water on their left, and the corners it rounds.
 
     `landings_m` lie close together just off the walls, and `landing` says which of them is abreast
-    of each node of the grid.
+    of each node of the grid. `beside_m` holds the ends of the two walls that meet at each corner.
     """
 
     def __init__(self, channel: shapely.Polygon, grid: Grid, berths_m: Array, room: Room) -> None:
-        points_m, ends_m = edges(channel.segmentize(max(room.offing_m / 3, grid.step_m)))
+        spacing_m = max(room.offing_m / 3, grid.step_m)
+        points_m, ends_m = edges(channel.segmentize(spacing_m))
         ring = np.cumsum(np.append(False, (points_m[1:] != ends_m[:-1]).any(axis=1)))
         squared, self.landing = grid.nearest(points_m, ends_m)
-        width = Clearance(grid, squared, grid.inside(points_m, ends_m))
+        inside = grid.inside(points_m, ends_m)
+        self.off_channel_m = np.sqrt(squared) * ~inside
+        width = Clearance(grid, squared, inside)
         inward = _bisector(points_m - points_m[_previous(ring)], ends_m - points_m)
 
         probes_m = np.linspace(0, (room.offing_m - room.least_m) / _MIDDLE_SHARE, 12)[:, None]
         found_m = width((points_m + probes_m[..., None] * inward).reshape(-1, 2))
         middle_m = (probes_m * (found_m.reshape(len(probes_m), -1) >= 0.9 * probes_m)).max(axis=0)
-        from_berth_m = norm(points_m[:, None] - berths_m).min(axis=1) - room.least_m
+        from_berth_m = norm(points_m[:, None] - berths_m).min(axis=1) - spacing_m
         back_m = np.minimum(_MIDDLE_SHARE * middle_m, _FUNNEL_SLOPE * from_berth_m.clip(0))
         tolerance_m = _STRAIGHTEN_SHARE * back_m + 4 * _HAIR_M
         self.landings_m = points_m + (back_m + tolerance_m + _HAIR_M)[:, None] * inward
@@ -76,5 +80,6 @@ class Banks:
         self.starts_m, self.ends_m = corners_m[previous], corners_m
         before = corners_m - corners_m[previous]
         after = before[np.argsort(previous)]
-        juts = before[:, 0] * after[:, 1] < before[:, 1] * after[:, 0]
+        juts = cross(before, after) < 0
+        self.beside_m = np.stack([corners_m - before, corners_m + after], axis=1)[juts]
         self.corners_m = (corners_m + _HAIR_M * _bisector(before, after))[juts]

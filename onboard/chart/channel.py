@@ -1,13 +1,17 @@
-"""The part of the water that a way may run through."""
+"""The part of the water that a ship's centre can use with her hull clear."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from onboard.chart.water import polygons
-from onboard.geo import Array
+from onboard.chart.water import Water, polygons
+from onboard.geo import Array, Frame
 
+SURROUND_M = 2500.0  # the least water taken in round a passage
+_FARTHEST_M = 30_000.0  # the most
+_FINEST_STEP_M = 6.0
+_MOST_NODES = 1_500_000
 _LAND_COST = 10  # a berth's approach goes this far by water to save a metre over land
 
 
@@ -15,7 +19,8 @@ _LAND_COST = 10  # a berth's approach goes this far by water to save a metre ove
 class Room:
     """What a ship needs between her centre and the edge."""
 
-    least_m: float  # lined up with a channel
+    hull_m: float  # lined up with a channel
+    least_m: float  # the same, and what the look-up may read short in mid-channel
     swinging_m: float  # on any heading
     offing_m: float  # for comfort
     berth_m: float  # the radius round a terminal within which the edge is not held against her
@@ -26,57 +31,101 @@ def _grown(area: shapely.Geometry, by_m: float) -> shapely.Geometry:
     return area.buffer(by_m, join_style="mitre", mitre_limit=1.2)
 
 
-def _approach(
-    water: shapely.Geometry, afloat: shapely.Geometry, berth_m: Array, room: Room
-) -> shapely.Geometry | None:
-    """The line from a berth to water where the hull is clear, on its own side of any pier."""
-    berth = shapely.Point(berth_m)
-    if afloat.intersects(berth):
-        return berth
-    reach = berth.buffer(room.berth_m + 2 * room.least_m)
-    near = polygons(afloat.intersection(reach))
-    ends = shapely.get_coordinates(near.segmentize(room.least_m))
-    if not len(ends):
-        return None
-    lines = shapely.linestrings(np.stack([np.broadcast_to(berth_m, ends.shape), ends], axis=1))
-    over_land_m = shapely.length(shapely.intersection(lines, reach.difference(water)))
-    return lines[np.argmin(shapely.length(lines) + _LAND_COST * over_land_m)]
+class Channel:
+    """The water in a window, and `main`, the part that is joined to the first berth."""
+
+    def __init__(
+        self, water_m: shapely.Geometry, window_m: Array, step_m: float, berths_m: Array, room: Room
+    ) -> None:
+        self.water_m, self.window_m, self.step_m, self.room = water_m, window_m, step_m, room
+        parts = shapely.get_parts(_grown(water_m.simplify(1.0), -room.least_m))
+        # A puddle beside a berth must not be taken for the way out of it.
+        afloat = polygons(parts[shapely.length(parts) > 8 * room.least_m])
+        self._approaches = [self._approach(afloat, berth_m) for berth_m in berths_m]
+        lanes = shapely.buffer(self._approaches, room.least_m / 3, cap_style="square")
+        self._parts = shapely.get_parts(polygons(afloat.union(shapely.union_all(lanes))))
+        self.main = self._part_near(berths_m[0]) if self._approaches[0] else None
+
+    def _approach(self, afloat: shapely.Geometry, berth_m: Array) -> shapely.Geometry | None:
+        """The line from a berth to water where the hull is clear, on its own side of any pier."""
+        berth = shapely.Point(berth_m)
+        if afloat.intersects(berth):
+            return berth
+        reach = berth.buffer(self.room.berth_m + 2 * self.room.least_m)
+        near = polygons(afloat.intersection(reach))
+        ends_m = shapely.get_coordinates(near.segmentize(self.room.least_m))
+        if not len(ends_m):
+            return None
+        lines = shapely.linestrings([(berth_m, end_m) for end_m in ends_m])
+        over_land_m = shapely.length(shapely.intersection(lines, reach.difference(self.water_m)))
+        return lines[np.argmin(shapely.length(lines) + _LAND_COST * over_land_m)]
+
+    def _part_near(self, point_m: Array) -> shapely.Polygon:
+        return self._parts[shapely.distance(self._parts, shapely.Point(point_m)).argmin()]
+
+    def joins(self, point_m: Array) -> bool:
+        return self.main is not None and self._part_near(point_m) is self.main
+
+    def water_with_berths(self) -> shapely.Geometry:
+        """The water, and room for the hull at each berth."""
+        # However wide the arrival radius is set, it hides no danger further off than the offing.
+        radius_m = min(self.room.berth_m, self.room.offing_m)
+        pockets = []
+        for approach in filter(None, self._approaches):
+            berth = shapely.Point(approach.coords[0])
+            pockets += [berth.buffer(radius_m), approach.buffer(1.4 * self.room.least_m)]
+        return polygons(self.water_m.union(shapely.union_all(pockets)))
+
+    def without_needless_narrows(self, places_m: Array) -> shapely.Polygon:
+        """The main part, less each gap too tight to swing in that no place depends on."""
+        extra_m = self.room.swinging_m - self.room.least_m
+        roomy = _grown(_grown(self.main, -extra_m), extra_m + 2)
+        basins = shapely.get_parts(polygons(roomy.intersection(self.main)))
+        narrows = shapely.get_parts(polygons(shapely.difference(self.main, roomy)))
+        pieces = np.concatenate([basins, shapely.buffer(narrows, 0.05, join_style="bevel")])
+        pieces = pieces[~shapely.is_empty(pieces)]
+        tree, places = shapely.STRtree(pieces), shapely.points(places_m)
+        one, other = tree.query(pieces, "intersects")
+        first, *wanted = *tree.nearest(places), *tree.query(places, "dwithin", 2.0)[1]
+        # Spread from the first place, piece by piece, so as to pass the fewest narrows.
+        came_from, queue = {first: first}, [first]
+        for piece in queue:
+            for neighbour in other[one == piece]:
+                if neighbour not in came_from:
+                    came_from[neighbour] = piece
+                    queue.append(neighbour)
+        kept = {first}
+        for piece in wanted:
+            while piece not in kept:
+                kept.add(piece)
+                piece = came_from.get(piece, first)
+        joined = shapely.get_parts(shapely.union_all(pieces[sorted(kept)]).simplify(0.2))
+        return min(joined, key=places[0].distance)
 
 
-def passable(
-    water: shapely.Geometry, berths_m: Array, room: Room
-) -> tuple[shapely.MultiPolygon, list[shapely.Geometry | None]]:
-    """Where the ship's centre can be with her hull clear, and the approaches to the berths."""
-    afloat = _grown(water.simplify(1.0), -room.least_m)
-    # A puddle beside a berth must not be taken for the way out of it.
-    afloat = polygons(
-        [part for part in shapely.get_parts(afloat) if part.length > 8 * room.least_m]
-    )
-    approaches = [_approach(water, afloat, berth_m, room) for berth_m in berths_m]
-    lanes = shapely.buffer(approaches, room.least_m / 3, cap_style="square")
-    return polygons(afloat.union(shapely.union_all(lanes))), approaches
-
-
-def without_needless_narrows(area: shapely.Polygon, places_m: Array, room: Room) -> shapely.Polygon:
-    """Leave out each gap too tight to swing in, unless it is the only way to one of the places."""
-    extra_m = room.swinging_m - room.least_m
-    basins = polygons(area.intersection(_grown(_grown(area, -extra_m), extra_m + 2)))
-    narrows = polygons(area.difference(basins.buffer(-0.1, join_style="mitre")))
-    pieces = np.concatenate([shapely.get_parts(basins), shapely.get_parts(narrows)])
-    tree = shapely.STRtree(pieces)
-    one, other = tree.query(pieces, "intersects")
-    first, *rest = tree.nearest(shapely.points(places_m))
-    # Spread from the first place, piece by piece, so as to pass the fewest narrows.
-    came_from, queue = {first: first}, [first]
-    for piece in queue:
-        for neighbour in other[one == piece]:
-            if neighbour not in came_from:
-                came_from[neighbour] = piece
-                queue.append(neighbour)
-    kept = {first}
-    for piece in rest:
-        while piece not in kept:
-            kept.add(piece)
-            piece = came_from[piece]
-    joined = shapely.union_all(pieces[sorted(kept)]).simplify(0.2)
-    return max(shapely.get_parts(joined), key=shapely.area)
+def survey(
+    water: Water,
+    frame: Frame,
+    berths_m: Array,
+    start_m: Array | None,
+    hull_m: float,
+    length_m: float,
+    berth_radius_m: float,
+) -> Channel:
+    """The channel to the first berth, in the least window that holds a way from the start."""
+    ends_m = berths_m[:1] if start_m is None else np.array([berths_m[0], start_m])
+    surround_m = _FARTHEST_M if start_m is None else SURROUND_M + np.ptp(ends_m, axis=0).max() / 10
+    while True:
+        window_m = np.array([ends_m.min(axis=0) - surround_m, ends_m.max(axis=0) + surround_m])
+        water_m = water.in_metres(frame, *window_m)
+        bounds_m = np.nan_to_num(water_m.bounds).reshape(2, 2)
+        step_m = max(_FINEST_STEP_M, float(np.ptp(bounds_m, axis=0).prod() / _MOST_NODES) ** 0.5)
+        least_m = hull_m + step_m / 2
+        offing_m = least_m + max(length_m, 30)
+        room = Room(hull_m, least_m, least_m + length_m / 2, offing_m, berth_radius_m)
+        channel = Channel(water_m, window_m, step_m, berths_m, room)
+        if channel.main is None or channel.joins(ends_m[-1]) or surround_m >= _FARTHEST_M:
+            return channel
+        if (np.abs(window_m - bounds_m) > 1).all():
+            return channel  # all the water is in the window already
+        surround_m = min(3 * surround_m, _FARTHEST_M)

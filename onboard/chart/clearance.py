@@ -38,7 +38,7 @@ class Clearance:
         low -= (east - east * east + north - north * north) * bend
         return np.copysign(np.sqrt(np.abs(low)), low)
 
-    def passes(self, starts_m: Array, ends_m: Array, margin_m: float) -> Array:
+    def passes(self, starts_m: Array, ends_m: Array, margin_m: Array) -> Array:
         """Whether each straight leg keeps a margin, or steadily gains it if it starts without."""
         length_m = norm(ends_m - starts_m)
         heading = (ends_m - starts_m) / np.maximum(length_m, 1e-6)[:, None]
@@ -48,9 +48,9 @@ class Clearance:
         leg, run_m = np.arange(len(starts_m)), np.zeros(len(starts_m))
         while len(leg):
             room_m = self(starts_m[leg] + heading[leg] * run_m[:, None])
-            spare_m = room_m - np.minimum(margin_m, at_start_m[leg] + run_m / 8)
+            spare_m = room_m - np.minimum(margin_m[leg], at_start_m[leg] + run_m / 8)
             passed[leg[spare_m < 0]] = False
-            run_m = run_m + np.maximum(room_m - margin_m / 2, margin_m)
+            run_m = run_m + np.maximum(room_m - margin_m[leg] / 2, margin_m[leg])
             going = (spare_m >= 0) & (run_m < length_m[leg])
             leg, run_m = leg[going], run_m[going]
         return passed

@@ -3,121 +3,106 @@
 import numpy as np
 
 from onboard.chart.banks import Banks
+from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
 from onboard.chart.grid import Grid, runs
+from onboard.chart.sight import Sight, cross
 from onboard.geo import Array, norm
 
 _BLOCK = 8  # nodes along the side of a block
-
-
-class Sight:
-    """What can be seen from one point: for each sector round it, the nearest wall."""
-
-    def __init__(self, eye_m: Array, starts_m: Array, ends_m: Array) -> None:
-        start, end = starts_m - eye_m, ends_m - eye_m
-        facing = start[:, 0] * end[:, 1] - start[:, 1] * end[:, 0]
-        start, end, facing = start[facing > 0], end[facing > 0], facing[facing > 0]
-        opens, closes = (np.arctan2(side[:, 1], side[:, 0]) for side in (start, end))
-        bounds = np.unique(np.concatenate([opens, closes, [-np.pi]]))
-        first = np.searchsorted(bounds, opens)
-        wall, sector = runs(first, (np.searchsorted(bounds, closes) - first) % len(bounds))
-        sector %= len(bounds)
-        middle = (bounds + np.append(bounds[1:], np.pi)) / 2
-        # With these, a point p is on the near side of a wall when p · normal < 1.
-        east, north = (end - start)[:, 1] / facing, (start - end)[:, 0] / facing
-        nearness = east[wall] * np.cos(middle)[sector] + north[wall] * np.sin(middle)[sector]
-        nearest = np.zeros(len(bounds))
-        np.maximum.at(nearest, sector, nearness)
-        front = np.zeros(len(bounds), int)
-        wins = nearness == nearest[sector]
-        front[sector[wins]] = wall[wins]
-        changes = np.diff(front, prepend=-1) != 0
-        self._bounds = bounds[changes][1:]
-        self._east, self._north = east[front[changes]], north[front[changes]]
-
-    def sees(self, east_m: Array, north_m: Array) -> Array:
-        sector = np.searchsorted(self._bounds, np.arctan2(north_m, east_m))
-        return east_m * self._east[sector] + north_m * self._north[sector] < 1
+_SLANT_OFFINGS = 3  # how far ahead a ship that is too close in regains the way
 
 
 class _Points:
     """Points, each with the best way yet found from it."""
 
     def __init__(self, points_m: Array) -> None:
-        self.x, self.y = np.ascontiguousarray(points_m.T)
+        self.points_m = points_m
+        self._x, self._y = np.ascontiguousarray(points_m.T)
         self.to_go_m = np.full(len(points_m), np.inf)
         self.next = np.full(len(points_m), -1, np.int32)
 
-    def offer(self, which: Array, corner: int, at_m: Array, rest_m: float, sight: Sight) -> None:
-        east, north = self.x[which] - at_m[0], self.y[which] - at_m[1]
+    def offer(self, corner: int, rest_m: float, sight: Sight, which: Array | None = None) -> None:
+        """Send by way of a corner those that can see it and gain by it."""
+        among = np.s_[:] if which is None else which
+        east, north = self._x[among] - sight.eye_m[0], self._y[among] - sight.eye_m[1]
+        found = np.flatnonzero(sight.in_wedge(east, north))
+        east, north, found = east[found], north[found], found if which is None else which[found]
         to_go_m = np.sqrt(east * east + north * north) + rest_m
-        better = np.flatnonzero(to_go_m < self.to_go_m[which] - 1e-3)
+        better = np.flatnonzero(to_go_m < self.to_go_m[found] - 1e-6)
         better = better[sight.sees(east[better], north[better])]
-        self.to_go_m[which[better]], self.next[which[better]] = to_go_m[better], corner
+        self.to_go_m[found[better]], self.next[found[better]] = to_go_m[better], corner
+
+
+def _settle(found: _Points, banks: Banks) -> dict[int, Sight]:
+    """Dijkstra's method from the goal, which is point 0, over the corners, which come next."""
+    walls = banks.starts_m, banks.ends_m
+    found.to_go_m[0], found.next[0] = 0, 0
+    sights = {0: Sight(found.points_m[0], *walls, np.zeros(2), np.zeros(2))}
+    found.offer(0, 0.0, sights[0])
+    waiting = np.arange(len(banks.corners_m) + 1) > 0
+    while (open_m := np.where(waiting, found.to_go_m[: len(waiting)], np.inf)).min() < np.inf:
+        corner = int(open_m.argmin())
+        waiting[corner] = False
+        eye_m = found.points_m[corner]
+        onward = eye_m - found.points_m[found.next[corner]]
+        back, forth = banks.beside_m[corner - 1] - eye_m
+        # A corner matters only to the water that it hides from the one before.
+        if (side := cross(onward, back)) * cross(onward, forth) > 0:
+            sights[corner] = Sight(
+                eye_m, *walls, *((onward, back) if side > 0 else (forth, onward))
+            )
+            found.offer(corner, open_m[corner], sights[corner])
+    return sights
 
 
 class Ways:
-    """`next` gives each node a waypoint; a waypoint has a place, a distance to go and a next one.
+    """`next` gives each node a waypoint. Each has a `place_m`, a `rest_m` and one to take `then`.
 
-    Waypoint 0 is the goal.
+    Waypoint 0 is the goal; the others are corners, landings, and points a little way on from them.
     """
 
-    def __init__(self, goal_m: Array, banks: Banks, grid: Grid, inside: Array) -> None:
-        self._grid = grid
-        corners_m = np.vstack([goal_m, banks.corners_m])
-        blocks = Grid(
-            grid.origin_m, grid.step_m * _BLOCK, grid.rows // _BLOCK + 2, grid.columns // _BLOCK + 2
-        )
-        sampled = inside.reshape(grid.rows, -1)[::_BLOCK, ::_BLOCK]
-        samples_m = blocks.position_m(
-            np.nonzero(sampled)[0] * blocks.columns + np.nonzero(sampled)[1]
-        )
-        points_m = np.vstack([corners_m, banks.landings_m, samples_m])
-
-        # Dijkstra's method over the corners, which also settles a thin sample of the water.
-        found, sights = _Points(points_m), {}
-        found.to_go_m[0], found.next[0] = 0, 0
-        waiting = np.ones(len(corners_m), bool)
-        while (open_m := np.where(waiting, found.to_go_m[: len(waiting)], np.inf)).min() < np.inf:
-            corner = int(open_m.argmin())
-            waiting[corner] = False
-            sights[corner] = Sight(corners_m[corner], banks.starts_m, banks.ends_m)
-            farther = np.flatnonzero(found.to_go_m > open_m[corner])
-            found.offer(farther, corner, corners_m[corner], open_m[corner], sights[corner])
-
-        # Each node then need only choose among the corners that served the samples around it.
-        wet = np.flatnonzero(inside)
-        nodes = _Points(grid.position_m(wet))
+    def __init__(
+        self, goal_m: Array, banks: Banks, grid: Grid, clearance: Clearance, room: Room
+    ) -> None:
+        self.grid = grid
+        wet = np.flatnonzero(grid.inside(banks.starts_m, banks.ends_m))
         row, column = np.divmod(wet, grid.columns)
-        block = row // _BLOCK * blocks.columns + column // _BLOCK
-        order = np.argsort(block, kind="stable")
-        counts = np.bincount(block, minlength=blocks.rows * blocks.columns)
+        nodes = _Points(grid.position_m(wet))
+        self.place_m = np.vstack([goal_m, banks.corners_m, banks.landings_m])
+        samples_m = nodes.points_m[(row % _BLOCK == 0) & (column % _BLOCK == 0)]
+        found = _Points(np.vstack([self.place_m, samples_m]))
+        sights = _settle(found, banks)
+        self.rest_m, self.then = (a[: len(self.place_m)] for a in (found.to_go_m, found.next))
+
+        # Each node need only choose among the corners that served the samples around it.
+        wide, high = grid.columns // _BLOCK + 2, grid.rows // _BLOCK + 2
+        block = row // _BLOCK * wide + column // _BLOCK
+        order, counts = np.argsort(block, kind="stable"), np.bincount(block, minlength=wide * high)
         firsts = np.cumsum(counts) - counts
-        around = blocks.cell(points_m, 0.5)[0][:, None] - [0, 1, blocks.columns, blocks.columns + 1]
-        around = around.clip(0)
+        nearest = Grid(grid.origin_m, grid.step_m * _BLOCK, high, wide).cell(found.points_m, 0.5)[0]
+        around = (nearest[:, None] - [0, 1, wide, wide + 1]).clip(0)
         for corner, sight in sights.items():
-            if (served := found.next == corner).any():
-                near = np.unique(around[served])
+            if len(near := np.unique(around[found.next == corner])):
                 which = order[runs(firsts[near], counts[near])[1]]
-                nodes.offer(which, corner, corners_m[corner], found.to_go_m[corner], sight)
-
-        self.next = np.full(len(inside), -1, np.int32)
+                nodes.offer(corner, self.rest_m[corner], sight, which)
+        self.next = np.full(grid.rows * grid.columns, -1, np.int32)
         self.next[wet] = nodes.next
-        count = len(corners_m) + len(banks.landings_m)
-        self.place_m, self.rest_m = points_m[:count], found.to_go_m[:count]
-        self.then = found.next[:count]
-        # A landing that is hidden in a fold of the wall gives way to the one before it.
-        usable = np.flatnonzero(self.then >= 0)
-        landings = np.arange(len(corners_m), count)
-        self._landing = usable[np.searchsorted(usable, landings, "right") - 1][banks.landing]
+        self._lead_in(banks, clearance, room)
 
-    def lead_in(self, clearance: Clearance, least_m: float, ahead_m: float) -> None:
+    def _lead_in(self, banks: Banks, clearance: Clearance, room: Room) -> None:
         """Give a waypoint to the nodes that are too near the shore to have one, or ashore.
 
-        Best is the corner that the nearest landing steers for, then a point on the way to it, so
-        as to slant back in, and last the landing itself.
+        Best is a corner on the way from the nearest landing, then a point short of that corner,
+        so as to slant back in, and last the landing itself.
         """
-        count = len(self.then)
+        count, ahead_m = len(self.then), _SLANT_OFFINGS * room.offing_m
+        # A landing that is hidden in a fold of the wall gives way to the one before it.
+        usable = np.flatnonzero(self.then >= 0)
+        landings = np.arange(count - len(banks.landings_m), count)
+        nodes = np.flatnonzero(self.next < 0)
+        self.next[nodes] = usable[usable.searchsorted(landings, "right") - 1][banks.landing[nodes]]
+
         run_m = self.place_m[self.then] - self.place_m
         slant_m = np.minimum(ahead_m, norm(run_m))
         slants_m = self.place_m + run_m * (slant_m / np.maximum(norm(run_m), 1e-9))[:, None]
@@ -125,13 +110,21 @@ class Ways:
         self.rest_m = np.append(self.rest_m, self.rest_m - slant_m)
         self.then = np.tile(self.then, 2)
 
-        nodes = np.flatnonzero(self.next < 0)
-        self.next[nodes] = self._landing[nodes]
-        at_m = self._grid.position_m(nodes)
-        near = clearance(at_m) > -ahead_m / 2
-        nodes, at_m = nodes[near], at_m[near]
-        for choice in (self.then, np.arange(count) + count):
-            waypoint = choice[self._landing[nodes]]
-            clear = clearance.passes(at_m, self.place_m[waypoint], least_m)
-            self.next[nodes[clear]] = waypoint[clear]
-            nodes, at_m = nodes[~clear], at_m[~clear]
+        nodes = nodes[banks.off_channel_m[nodes] < room.least_m + room.offing_m]
+        at_m, landing = self.grid.position_m(nodes), self.next[nodes]
+        corner = self.then[landing]
+        # She may be past that corner already, but must not give up her offing to cut it.
+        passing = np.flatnonzero(norm(at_m - self.place_m[corner]) < 1.5 * room.offing_m)
+        margin_m = np.maximum(0.7 * clearance(at_m[passing]), room.least_m)
+        onward = self.then[corner[passing]]
+        past = clearance.passes(at_m[passing], self.place_m[onward], margin_m)
+        corner[passing[past]] = onward[past]
+        for waypoints in (corner, landing + count):
+            left = np.flatnonzero(self.next[nodes] == landing)
+            margin_m = np.full(len(left), room.hull_m)
+            clear = left[clearance.passes(at_m[left], self.place_m[waypoints[left]], margin_m)]
+            self.next[nodes[clear]] = waypoints[clear]
+
+    def waypoint(self, points_m: Array) -> Array:
+        """The next waypoint from each of (n, 2) points."""
+        return self.next.take(self.grid.cell(points_m, 0.5)[0], mode="clip").astype(np.intp)
