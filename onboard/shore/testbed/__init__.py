@@ -1,0 +1,1 @@
+"""A test bed mined from real traffic, by clustering collision risk situations."""

@@ -1,0 +1,149 @@
+"""A second pass over the history, which writes out the chosen situations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from onboard.geo import Array, norm
+from onboard.shore.simulation.scenario import save_scenario
+from onboard.shore.testbed import features, wording
+from onboard.shore.testbed.fleet import Fleet
+from onboard.shore.testbed.scenarios import STEP_S, Recording, fair_part, recording, scenario
+from onboard.shore.testbed.situations import MINUTE_S, with_targets
+from onboard.shore.testbed.store import TRAINING, WATER, Cluster, Drawing, points
+from onboard.shore.testbed.survey import Stretch
+from onboard.shore.testbed.waters import Waters
+
+CLOSING_M = 20.0
+TARGETS_DRAWN = 30
+
+
+@dataclass(frozen=True)
+class Situation:
+    row: int  # of the survey
+    start: datetime
+    seen: Recording
+    speed_kn: float
+    swing_deg: float
+    targets: list[wording.Met]
+
+
+def revisit(
+    stretch: Stretch, rows: Array, columns: dict[str, Array], fleet: Fleet
+) -> Iterator[Situation]:
+    """Those situations of the survey, given in its order, that lie in this stretch."""
+    everyone = stretch.windows
+    wanted = columns["minute"][rows] << 32 | columns["mmsi"][rows]
+    _, own_rows, here = np.intersect1d(
+        everyone.minute << 32 | everyone.mmsi, wanted, assume_unique=True, return_indices=True
+    )
+    survey_rows = iter(rows[here].tolist())
+    window_s = (everyone.lat.shape[1] - 1) * MINUTE_S
+    for found in with_targets(everyone, own_rows):
+        quadrants, meetings = features.quadrants(found).tolist(), features.meetings(found).tolist()
+        heard_s = np.nanargmin(norm(found.offset_m), axis=1) * MINUTE_S
+        types = fleet.ship_type[fleet.rows(found.targets.mmsi)].tolist()
+        swing_deg = np.ptp(np.unwrap(found.own.cog_deg, period=360, axis=1), axis=1)
+        bounds = np.searchsorted(found.situation, np.arange(len(found.own.mmsi) + 1))
+        for n, mmsi in enumerate(found.own.mmsi.tolist()):
+            hers, start_s = range(bounds[n], bounds[n + 1]), int(found.own.minute[n]) * MINUTE_S
+            tracks = [stretch.tracks[other] for other in found.targets.mmsi[hers].tolist()]
+            seen = recording(stretch.tracks[mmsi], tracks, heard_s[hers], start_s, window_s)
+            closest_m = seen.ranges_m.min(axis=1).tolist()
+            met = [
+                wording.Met(
+                    least_m,
+                    types[row],
+                    features.Meeting(meetings[row]),
+                    [quadrant for quadrant in quadrants[row] if quadrant >= 0],
+                    first_m > least_m + CLOSING_M,
+                )
+                for row, least_m, first_m in zip(hers, closest_m, seen.ranges_m[:, 0], strict=True)
+            ]
+            start, speed_kn = datetime.fromtimestamp(start_s, UTC), found.own.sog_kn[n].mean()
+            yield Situation(next(survey_rows), start, seen, speed_kn, swing_deg[n], met)
+
+
+def write_cluster(
+    situation: Situation, about: dict[str, Any], fleet: Fleet, waters: Waters, folder: Path
+) -> Cluster:
+    """Save the scenario of the cluster that `about` describes."""
+    seen = situation.seen
+    start, end, flaw = fair_part(seen, fleet, waters)
+    meetings = sorted({met.meeting for met in situation.targets})
+    cluster = Cluster(
+        **about,
+        meetings=[meeting.name.lower().replace("_", " ") for meeting in meetings],
+        mmsi=seen.mmsi,
+        time=f"{situation.start:%Y-%m-%dT%H:%MZ}",
+        closest_m=round(min(situation.targets).closest_m),
+        set_aside=flaw,
+        sentence=_sentence(situation, about["area"], fleet),
+        drawing=_drawing(seen),
+    )
+    _save(
+        situation,
+        (start, end),
+        fleet,
+        folder,
+        cluster.scenario,
+        cluster.sentence,
+        cluster.situations,
+    )
+    return cluster
+
+
+def write_training(
+    situation: Situation, area: str, fleet: Fleet, waters: Waters, folder: Path
+) -> str | None:
+    """Save a scenario to train on, if it is a fair one, and give its name."""
+    start, end, flaw = fair_part(situation.seen, fleet, waters)
+    if flaw:
+        return None
+    path = Path(TRAINING, f"{situation.start:%Y%m%d-%H%M}-{situation.seen.mmsi}.toml")
+    _save(situation, (start, end), fleet, folder, path, _sentence(situation, area, fleet), 1)
+    return path.stem
+
+
+def _save(
+    situation: Situation,
+    steps: tuple[int, int],
+    fleet: Fleet,
+    folder: Path,
+    path: Path,
+    sentence: str,
+    weight: int,
+) -> None:
+    sailed = scenario(
+        situation.seen,
+        *steps,
+        fleet,
+        name=path.stem,
+        description=f"{situation.start:%Y-%m-%d %H:%M} UTC. {sentence}",
+        water=folder / WATER,
+        weight=weight,
+        seed=situation.row,
+    )
+    save_scenario(sailed, folder / path)
+
+
+def _sentence(situation: Situation, area: str, fleet: Fleet) -> str:
+    own = fleet.label(situation.seen.mmsi)
+    return wording.sentence(area, own, situation.speed_kn, situation.swing_deg, situation.targets)
+
+
+def _drawing(seen: Recording) -> Drawing:
+    minutes = slice(None, None, MINUTE_S // STEP_S)
+    order = np.argsort(seen.ranges_m.min(axis=1), kind="stable")[:TARGETS_DRAWN]
+    at = seen.ranges_m[order[0]].argmin()
+    return Drawing(
+        lat=seen.frame.lat,
+        lon=seen.frame.lon,
+        own=points(seen.own_m[minutes]),
+        targets=[points(track) for track in seen.targets_m[order, minutes]],
+        closest=points(np.array([seen.own_m[at], seen.targets_m[order[0], at]])),
+    )

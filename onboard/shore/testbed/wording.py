@@ -1,0 +1,77 @@
+"""Names for clusters, and a plain sentence for a situation."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from onboard.shore.testbed.features import QUADRANTS, SHIP_TYPES, Meeting
+
+TOLD_IN_FULL = 2
+_VESSELS = {
+    "commercial": "a commercial ship",
+    "operation": "a working vessel",
+    "small": "a small craft",
+    "other": "a vessel",
+    "unknown": "a vessel of unknown type",
+}
+_DOINGS = {
+    Meeting.HEAD_ON: ("meets {} on the opposite course", "on the opposite course"),
+    Meeting.CROSSING: ("has {} crossing", "crossing"),
+    Meeting.OVERTAKING: ("is overtaking {}", "going her way more slowly"),
+    Meeting.OVERTAKEN: ("is being overtaken by {}", "going her way faster"),
+    Meeting.IN_COMPANY: ("keeps company with {}", "keeping company"),
+    Meeting.STOPPED: ("passes {} lying stopped", "stopped"),
+}
+_RESTRICTION = {
+    2: ["less restricted", "more restricted"],
+    3: ["little restricted", "moderately restricted", "highly restricted"],
+}
+
+
+class Met(NamedTuple):
+    """One target of a situation."""
+
+    closest_m: float
+    ship_type: int
+    meeting: Meeting
+    quadrants: list[int]  # each minute that she is within reach
+    closing: bool  # false if she only draws away
+
+
+def area_names(count: int) -> list[str]:
+    if count == 1:
+        return ["charted water"]
+    middle = [f"moderately restricted ({rank})" for rank in range(1, count - 1)]
+    names = _RESTRICTION.get(count, [_RESTRICTION[3][0], *middle, _RESTRICTION[3][2]])
+    return [name.replace("restricted", "restricted water") for name in names]
+
+
+def helm_names(count: int) -> list[str]:
+    """The paper's inactive and active own ship."""
+    if count <= 2:
+        return ["steady", "manoeuvring"] if count == 2 else ["any helm"]
+    return ["steady", *(f"manoeuvring ({rank})" for rank in range(1, count))]
+
+
+def types_name(bits: int) -> str:
+    return " + ".join(name for bit, name in enumerate(SHIP_TYPES) if bits >> bit & 1)
+
+
+def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: list[Met]) -> str:
+    helm = "holds her course" if swing_deg < 15 else f"alters course through {swing_deg:.0f}°"
+    targets = sorted(targets)
+    told = [f"In {area}, {own} {helm} at {speed_kn:.0f} kn."]
+    told += [_one(met) for met in targets[:TOLD_IN_FULL]]
+    rest = Counter(met.meeting for met in targets[TOLD_IN_FULL:])
+    if rest:
+        counts = ", ".join(f"{n} {_DOINGS[meeting][1]}" for meeting, n in rest.most_common())
+        told.append(f"Also within a mile: {counts}.")
+    return " ".join(told)
+
+
+def _one(met: Met) -> str:
+    vessel, (doing, state) = _VESSELS[SHIP_TYPES[met.ship_type]], _DOINGS[met.meeting]
+    first, last = QUADRANTS[met.quadrants[0]], QUADRANTS[met.quadrants[-1]]
+    where = f"on the {first}" if first == last else f"from the {first} to the {last}"
+    if met.closing or met.meeting == Meeting.IN_COMPANY:
+        return f"She {doing.format(vessel)} {where}, closest {met.closest_m:,.0f} m."
+    return f"{vessel.capitalize()}, {state}, draws away {where}; closest {met.closest_m:,.0f} m."
