@@ -15,11 +15,9 @@ from onboard.errors import UserError
 from onboard.events import Event, Line, SourceChange
 from onboard.feeds import pcap, recording
 from onboard.feeds.framing import MAX_SENDERS, Framer
-from onboard.feeds.wrappers import MAX_LINE, SENDER, SENTENCE, unwrap
+from onboard.feeds.wrappers import LOG, MAX_LINE, SENDER, SENTENCE, unwrap
 
 __all__ = ["read_logs", "unwrap"]
-
-LOG = "log"  # one name for every file, so that a log cut into parts replays like the whole
 
 
 def read_logs(paths: Sequence[Path]) -> Iterator[Event]:

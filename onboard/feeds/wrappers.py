@@ -9,6 +9,7 @@ from onboard.events import Line
 
 MAX_LINE = 1024  # a sentence has 82 characters; the rest is room for wrappers
 TOO_LONG = "(too long)"
+LOG = "log"  # one source for every file, so that a log cut into parts replays like the whole
 SENDER = "/"  # a source is an input's name, then any senders that share it: "log/GP0001"
 
 SENTENCE = re.compile(r"[$!][A-Z-][A-Z0-9-]{3,7},(?:[^$!*]*\*[0-9A-Fa-f]{2}|[^$!]*$)")

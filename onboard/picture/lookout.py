@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from onboard.config import Settings
 from onboard.events import SLICE_S, Event, Line, SourceChange
 from onboard.nmea.clock import Clock, Timed
-from onboard.nmea.decoder import Decoder
+from onboard.nmea.decoder import NO_CHECKSUM, Decoder
 from onboard.nmea.reports import Echo, Gnss, OtherAis, Position, Reject, Report, Static
 from onboard.picture.scene import Scene
 from onboard.picture.situation import Situation
@@ -129,6 +129,8 @@ class Lookout:
         for source in sources:
             if source.rejects and not source.kinds:
                 notes.append(f"{source.name}: {source.garbage()}.")
+            elif source.rejects[NO_CHECKSUM.cause] > 1 and not self._seen >= {"own", "targets"}:
+                notes.append(f"{source.name}: some sentences have {source.checksum_advice()}.")
         if not any(source.kinds for source in sources):
             return notes or ["The input holds no NMEA 0183 sentences."]
         if self._clock.now_s is None:

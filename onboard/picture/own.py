@@ -14,6 +14,7 @@ GPS = Noise(position_m=2.0, speed_mps=0.02, course_deg=0.5, wander_per_s=0.08, b
 FIX_AGE_S = 5.0
 HEADING_AGE_S = 5.0
 TRANSPONDER = "VDO"
+ABOARD_M = 300.0  # antennas further apart than this are on different ships
 _STEERAGE_MPS = 0.5
 _MAX_RECEIVERS = 32
 
@@ -96,8 +97,14 @@ class OwnShip:
     def _follow(self, time_s: float, sensor: Sensor, report: Gnss, lat: float, lon: float) -> bool:
         speed_mps, course_deg = report.speed_mps, report.course_deg
         track = self.track
-        if track is None or time_s - track.time_s > 60:
+        if (
+            track is None
+            or time_s - track.time_s > 60
+            or self._takes_over(sensor, time_s, lat, lon)
+        ):
             track = Track(GPS, time_s, lat, lon)
+            if self.track and self.track.steered_s is not None and time_s - self.track.time_s < 10:
+                track.steer(time_s, self.track.speed_mps, self.track.course_deg)
         elif not track.could_reach(time_s, lat, lon, speed_mps):
             rival = self._rival
             if rival is None or not rival.could_reach(time_s, lat, lon, speed_mps):
@@ -111,6 +118,13 @@ class OwnShip:
         track.update(time_s, lat, lon, speed_mps, course_deg, derive=time_s - self._steered_s > 3)
         self.track, self._rival, self.gps = track, None, sensor
         return True
+
+    def _takes_over(self, sensor: Sensor, time_s: float, lat: float, lon: float) -> bool:
+        """Another receiver has another antenna, so its first fix is neither smoothed nor wild."""
+        if self.gps is None or self.track is None or sensor == self.gps:
+            return False
+        outranks = self.gps[1] == TRANSPONDER != sensor[1]
+        return outranks or self.track.miss_m(time_s, lat, lon) < ABOARD_M
 
     def _steer(self, time_s: float, speed_mps: float, course_deg: float | None) -> None:
         if self.track and (course_deg is not None or speed_mps < 0.25):

@@ -4,16 +4,16 @@ from functools import partial
 from typing import Any
 
 from onboard.config import Settings
+from onboard.config.vessel import PAPER_LENGTH_M
 from onboard.nmea.reports import Echo, Gnss, Heading, Position, Report, Static, Turn, Velocity
 from onboard.picture.hull import Hull
-from onboard.picture.own import TRANSPONDER, OwnShip, Sensor
+from onboard.picture.own import ABOARD_M, TRANSPONDER, OwnShip, Sensor
 from onboard.picture.radar import Radar
 from onboard.picture.scene import TWIN, Own, Traffic
 from onboard.picture.targets import AisTargets, Target
 from onboard.picture.track import Track
 from onboard.picture.traffic import advance, least_wanted
 
-_ABOARD_M = 300.0  # two antennas this close may be on one ship
 _SPARE_TARGETS = 2000  # beyond the limit, between slices
 _DROPPED_S, _MAX_DROPPED = 180.0, 20_000
 _WILD = "wild fix"
@@ -26,7 +26,7 @@ class Situation:
         self._own = OwnShip(settings.ship)
         self._ais = AisTargets()
         self._radar = Radar()
-        self._aboard: set[int] = set()  # own transponder's MMSI, where the settings have it wrong
+        self._misnamed: int | None = None  # own transponder's MMSI, if the settings have another
         self._dropped: dict[int, float] = {}
 
     def take(self, time_s: float, gps_s: float, source: str, report: Report) -> str | None:
@@ -64,20 +64,20 @@ class Situation:
 
     def _is_own(self, time_s: float, report: Position) -> bool:
         """A multiplexer or a shore feed can pass on another ship's VDO. GPS tells them apart."""
-        track, gps = self._own.track, self._own.gps
-        here = None
-        if track and gps and time_s - track.time_s < 10 and report.lat is not None:
-            here = track.miss_m(time_s, report.lat, report.lon or 0.0) < _ABOARD_M
-        if self._settings.ship.mmsi is not None:
-            if here and report.mmsi != self.mmsi and not self._own.hears(TRANSPONDER):
-                self._aboard = {report.mmsi}
-            elif report.mmsi == self.mmsi:
-                self._aboard = set()
-            return report.mmsi == self.mmsi
-        if here is False and gps and gps[1] != TRANSPONDER:
-            self.mmsi = None if report.mmsi == self.mmsi else self.mmsi
-        elif self.mmsi is None:
-            self.mmsi = report.mmsi
+        ship, track, apart_m = self._settings.ship, self._own.track, None
+        by_gps = self._own.gps is not None and self._own.gps[1] != TRANSPONDER
+        if track and by_gps and time_s - track.time_s < 10 and report.lat is not None:
+            apart_m = track.miss_m(time_s, report.lat, report.lon or 0.0)
+        aboard = apart_m is not None and apart_m < max(ship.length_m or 0, PAPER_LENGTH_M)
+        if ship.mmsi is None:
+            if self.mmsi is None and (aboard or apart_m is None):
+                self.mmsi = report.mmsi
+            elif self.mmsi == report.mmsi and (apart_m or 0) > ABOARD_M:
+                self.mmsi = None
+        elif report.mmsi == self.mmsi or self._own.hears(TRANSPONDER):
+            self._misnamed = None
+        elif apart_m is not None and self._misnamed in (None, report.mmsi):
+            self._misnamed = report.mmsi if aboard else None
         return report.mmsi == self.mmsi
 
     def _own_track(self, now_s: float) -> tuple[Track | None, float | None, str | None]:
@@ -121,8 +121,8 @@ class Situation:
 
     def _traffic(self, now_s: float, offset_s: float, own: Own | None) -> Traffic:
         ships = self._ais.ships
-        ours = [mmsi for mmsi in (self.mmsi, *self._aboard) if mmsi is not None]
-        if any(mmsi in ships or mmsi + TWIN in ships for mmsi in ours):
+        ours = [mmsi for mmsi in (self.mmsi, self._misnamed) if mmsi is not None]
+        if any(self._ais.sending(mmsi) for mmsi in ours):
             ships = {key: ship for key, ship in ships.items() if key % TWIN not in ours}
         targets: list[Target] = list(ships.values())
         echoes: dict[int, Target] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from onboard.events import SLICE_S, SourceChange
-from onboard.feeds.wrappers import input_of
+from onboard.feeds.wrappers import LOG, input_of
 from onboard.nmea.decoder import NO_CHECKSUM
 
 SILENT_S = 30.0
@@ -71,10 +71,13 @@ class Source:
         return "silent", "nothing received"
 
     def garbage(self) -> str:
-        if self.rejects[NO_CHECKSUM.cause] > max(self.rejects["not a sentence"], len(self.kinds)):
-            table = "[tracking]" if self.name == "log" else "its [[inputs]] table"
-            return f"sends no checksums; to accept that, set require_checksum = false in {table}"
+        if self.rejects[NO_CHECKSUM.cause] > self.rejects["not a sentence"]:
+            return f"sends {self.checksum_advice()}"
         return "bytes but no valid sentences"
+
+    def checksum_advice(self) -> str:
+        table = "[tracking]" if self.name == LOG else "its [[inputs]] table"
+        return f"no checksums; to accept that, set require_checksum = false in {table}"
 
 
 class Sources:

@@ -8,7 +8,7 @@ from onboard.picture.hull import Hull, to_centre_m
 from onboard.picture.scene import TWIN
 from onboard.picture.track import Noise, Track
 
-AIS = Noise(position_m=3.0, speed_mps=0.06, course_deg=1.0, wander_per_s=0.01, baseline_s=4.0)
+AIS = Noise(position_m=3.0, speed_mps=0.06, course_deg=1.0, wander_per_s=0.02, baseline_s=4.0)
 KEPT_LOST_S = 300.0
 _SLOW_LOST_S = 540.0  # three missed reports from a ship at rest
 _RIVAL_S = 400.0
@@ -56,6 +56,15 @@ def _lost_after_s(report: Position, speed_mps: float) -> float:
     return 60.0 if speed_kn <= 14 else 40.0
 
 
+def _confirms(
+    rival: Target, ships: list[Target], time_s: float, report: Position, lat: float, lon: float
+) -> bool:
+    """While the known ship is still heard, two wild fixes must not pass for a second one."""
+    if rival.steered_s is None or all(ship.time_s < rival.time_s for ship in ships):
+        return rival.could_reach(time_s, lat, lon, report.speed_mps)
+    return rival.miss_m(time_s, lat, lon) < 60 + (time_s - rival.time_s) * (1 + rival.speed_mps / 2)
+
+
 class AisTargets:
     def __init__(self) -> None:
         self.ships: dict[int, Target] = {}
@@ -72,10 +81,10 @@ class AisTargets:
 
     def static(self, report: Static) -> None:
         self.hull(report.mmsi).learn(report)
-        for ship in self._sending(report.mmsi):
+        for ship in self.sending(report.mmsi):
             ship.refresh()
 
-    def _sending(self, mmsi: int) -> list[Target]:
+    def sending(self, mmsi: int) -> list[Target]:
         ids = range(mmsi, _MAX_TWINS * TWIN, TWIN)
         return [self.ships[target_id] for target_id in ids if target_id in self.ships]
 
@@ -84,7 +93,7 @@ class AisTargets:
         mmsi, lat, lon = report.mmsi, report.lat, report.lon
         if lat is None or lon is None:
             return True
-        ships = self._sending(mmsi)
+        ships = self.sending(mmsi)
         # The report says in which second its position was fixed, unless that field is stuck.
         if report.second < 60 and report.second != (ships[0].second if ships else 0):
             delay_s = (utc_s - report.second) % 60
@@ -98,11 +107,11 @@ class AisTargets:
                 self._update(ship, time_s, report, lat, lon)
                 return True
         rival = self._rivals.pop(mmsi, None)
-        if ships and rival and rival.could_reach(time_s, lat, lon, report.speed_mps):
+        if ships and rival and _confirms(rival, ships, time_s, report, lat, lon):
             if time_s - rival.time_s < 1 and rival.miss_m(rival.time_s, lat, lon) < 1:
                 self._rivals[mmsi] = rival  # the same fix, through a second receiver
                 return False
-            self._admit(rival, ships)
+            self._admit(rival, ships, time_s)
             self._update(rival, time_s, report, lat, lon)
             return True
         ship = Target(mmsi, self.hull(mmsi), AIS, time_s, lat, lon)
@@ -110,10 +119,11 @@ class AisTargets:
         (self._rivals if ships else self.ships)[mmsi] = ship
         return not ships
 
-    def _admit(self, rival: Target, ships: list[Target]) -> None:
+    def _admit(self, rival: Target, ships: list[Target], time_s: float) -> None:
         """Two fixes agree. Either the ship is really there, or a second ship has her MMSI."""
         quietest = min(ships, key=lambda ship: ship.time_s)
-        if quietest.time_s < rival.time_s or len(ships) == _MAX_TWINS:
+        overdue = time_s - quietest.time_s > 1.5 * min(quietest.intervals_s)
+        if (overdue and quietest.time_s < rival.time_s) or len(ships) == _MAX_TWINS:
             # If she was a second ship after all, her next report brings her back.
             self._rivals[rival.id % TWIN] = quietest
             rival.id = quietest.id
