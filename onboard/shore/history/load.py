@@ -1,6 +1,5 @@
 """From files to clean tracks."""
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -16,12 +15,12 @@ from onboard.errors import UserError
 from onboard.geo import KNOT_MPS
 from onboard.shore.history import columns
 from onboard.shore.history.files import Source, Unpacker, expand
+from onboard.shore.history.logs import is_log, read_log
 from onboard.shore.history.store import History, Vessel
 from onboard.shore.history.tables import find_table, read_table
 
 MEMORY_LIMIT = "1500MB"
 FASTEST_MPS = 80 * KNOT_MPS
-_SENTENCE = re.compile(r"[$!][A-Z][A-Z0-9]{3,5},")
 
 _REPORTS = """
 CREATE TABLE reports (
@@ -147,9 +146,7 @@ class _Loader:
         if table := find_table(self._db, source):
             table.require("mmsi", *(() if listing else ("time", "lat", "lon")))
             return read_table(self._db, table, listing=listing)
-        if not listing and any(_SENTENCE.search(line) for line in source.first_lines):
-            from onboard.shore.history.logs import read_log
-
+        if not listing and is_log(source):
             return read_log(self._db, source)
         if not any(source.first_lines):
             raise UserError(f"{source.name}: the file is empty")

@@ -1,0 +1,137 @@
+"""A route's own history, searched for vessels that were in the same place doing the same thing."""
+
+import copy
+import hashlib
+import io
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from onboard.advice.pattern.inputs import UNDER_WAY_MPS
+from onboard.advice.pattern.runs import DEGREE_M, Runs, Sightings, offset_m
+from onboard.errors import UserError
+from onboard.geo import Array, norm
+from onboard.picture.cpa import dot
+
+LIBRARY_FILE = "route.npz"
+PATH_STEP_S = 60.0
+PATH_S = np.arange(12) * PATH_STEP_S
+ANALOGUES = 24
+KNOWN_WITHIN_M = 400.0  # further than this from any analogue is outside the waters learned
+
+_CANDIDATES = 192
+_LEAST_FUTURE_S = 120.0
+_FADE_S = 80.0  # how soon a ship that is off an analogue's track is taken to rejoin it
+# Unlikeness is in units of log likelihood. The weights were fitted on New York, to put the weight
+# on the analogues whose next six minutes came closest to what the ship then did.
+_LEG_WEIGHTS = np.array([0.2, 0.14, 0.22], np.float32)  # for each m/s
+_KEY_M, _KEY_LEG_MPS = 60.0, np.array([[1.5], [3.0], [4.0]])
+
+
+class Analogues(NamedTuple):
+    """For each of n ships, what the vessels most like her went on to do."""
+
+    paths_m: Array  # (n, ANALOGUES, times, 2) from her latest fix
+    weights: Array  # (n, ANALOGUES), summing to 1
+    unlikeness: Array  # (n,) of the best analogue, in place and motion alone
+    known: Array  # (n,) she is in the waters learned
+
+    def take(self, rows: Array | slice) -> Self:
+        return self._make(column[rows] for column in self)
+
+
+def _keys(ships: Sightings) -> Array:
+    """Points whose distance is a first guess at unlikeness. On a globe, to suit any waters."""
+    lat, lon = np.radians(ships.lat), np.radians(ships.lon)
+    place = np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+    legs = (ships.legs_mps / _KEY_LEG_MPS).reshape(len(lat), -1)
+    return np.hstack([place * (np.degrees(DEGREE_M) / _KEY_M), legs])
+
+
+def _index(keys: Array) -> Any:
+    from scipy.spatial import KDTree  # slow to import, and only a route model needs it
+
+    return KDTree(keys, balanced_tree=False)
+
+
+def _apart_s(difference_s: Array, period_s: float) -> Array:
+    return np.abs(difference_s - period_s * np.rint(difference_s / period_s))
+
+
+class Library:
+    def __init__(self, runs: Runs) -> None:
+        self.runs = runs
+        self._entries = np.flatnonzero(runs.time_s[runs.last] - runs.time_s >= _LEAST_FUTURE_S)
+        every = runs.sightings(np.arange(len(runs)), 0.0, np.full((len(runs), 2), np.nan))
+        self._legs_mps = every.legs_mps.astype(np.float32)
+        self._stops = runs.next_stops(UNDER_WAY_MPS)
+        self._tree = _index(_keys(every)[self._entries])
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def without(self, start_s: float, end_s: float) -> Self:
+        """The same library, knowing nothing of what happened between two times."""
+        time_s = self.runs.time_s[self._entries]
+        kept = (time_s < start_s - 2 * PATH_S[-1]) | (time_s > end_s + PATH_S[-1])
+        other = copy.copy(self)
+        other._entries = self._entries[kept]
+        other._tree = _index(self._tree.data[kept])
+        return other
+
+    def pack(self) -> tuple[bytes, str]:
+        """The content of LIBRARY_FILE, and the digest that ties a model to it."""
+        file, runs = io.BytesIO(), self.runs
+        np.savez_compressed(file, ids=runs.ids, time_s=runs.time_s, lat=runs.lat, lon=runs.lon)
+        return file.getvalue(), hashlib.sha256(file.getvalue()).hexdigest()
+
+    @classmethod
+    def load(cls, folder: Path, digest: str) -> Self:
+        path = folder / LIBRARY_FILE
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise UserError(f"{path}: {error.strerror}") from None
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise UserError(f"{path}: corrupt, or not the one that this model was trained with")
+        with np.load(io.BytesIO(content)) as arrays:
+            return cls(Runs(**arrays))
+
+    def analogues(self, ships: Sightings, destinations: Array | None = None) -> Analogues:
+        """Paths at PATH_S from now. `destinations` is for own ship, and NaN where unknown."""
+        runs, lat, lon = self.runs, ships.lat[:, None], ships.lon[:, None]
+        nearest = self._tree.query(_keys(ships), np.arange(min(_CANDIDATES, len(self))) + 1)[1]
+        found = self._entries[nearest]
+        apart_m = offset_m(lat, lon, runs.lat[found], runs.lon[found])
+        velocity = ships.legs_mps[:, :1]
+        # At rest a few metres tell one berth from the next; under way they hardly matter.
+        motion = norm(apart_m) * (0.0036 + 0.018 / (1 + norm(velocity)))
+        motion += norm(self._legs_mps[found] - ships.legs_mps[:, None]) @ _LEG_WEIGHTS
+        # Ferries keep a timetable: the same minute of the hour, and the same time of day.
+        since_s = runs.time_s[found] - ships.time_s[:, None]
+        of_day_s = _apart_s(since_s, 86_400)
+        unlike = motion + 1.3 * np.minimum(_apart_s(since_s, 3600) / 200, 1)
+        unlike += 0.5 * np.minimum(of_day_s / 300, 1) + 0.55 * np.minimum(of_day_s / 7200, 1)
+        unlike += 0.7 * (runs.ids[found] != ships.ids[:, None])
+        if destinations is not None:
+            stops = self._stops[found]
+            off_m = offset_m(destinations[:, :1], destinations[:, 1:], stops[..., 0], stops[..., 1])
+            unlike += 3.2 * np.fmin(norm(off_m) / 400, 1)
+
+        best = np.arange(len(found))[:, None], np.argsort(unlike, axis=1)[:, :ANALOGUES]
+        found, apart_m, unlike = found[best], apart_m[best], unlike[best]
+        weights = np.exp(unlike[:, :1] - unlike)
+        # Slide each analogue along her track until she is abreast, then fade out what is left.
+        slide_s = -dot(apart_m, velocity) / (dot(velocity, velocity) + 4.0)
+        abeam_m = apart_m + velocity * slide_s[..., None]
+        after_s = PATH_S + ships.age_s[:, None, None]
+        times_s = (after_s + slide_s[..., None]).reshape(-1, len(PATH_S))
+        paths_m = runs.moved_m(found.ravel(), times_s)[0].reshape(*found.shape, -1, 2)
+        paths_m += apart_m[:, :, None] - abeam_m[:, :, None] * np.exp(-after_s / _FADE_S)[..., None]
+        return Analogues(
+            paths_m.astype(np.float32),
+            weights / weights.sum(axis=1, keepdims=True),
+            motion.min(axis=1),
+            norm(apart_m).min(axis=1) <= KNOWN_WITHIN_M,
+        )

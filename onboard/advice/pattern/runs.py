@@ -1,0 +1,117 @@
+"""Vessels' fixes in one set of arrays, and what they tell of a vessel at one moment.
+
+Trails aboard, history ashore and a route's own library all pass through here, so that the model
+is shown the same thing in training as on the bridge.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from onboard.geo import Array, norm, signed_deg
+
+DEGREE_M = 111_200.0
+GAP_S = 360.0
+# Public history has a fix about every 70 s. Motion taken over legs as long as this looks the same
+# there as in a live trail with a fix every few seconds.
+LEG_S = 65.0
+LEGS = 3
+_SHORTEST_LEG_S = 15.0
+
+
+def offset_m(lat: Array, lon: Array, to_lat: Array, to_lon: Array) -> Array:
+    """Metres east and north from each place to another close by."""
+    east = signed_deg(to_lon - lon) * np.cos(np.radians(lat))
+    return np.stack([east, to_lat - lat], axis=-1) * DEGREE_M
+
+
+class Sightings(NamedTuple):
+    """Vessels as their latest reports show them, one row each."""
+
+    ids: Array
+    time_s: Array  # of the latest fix
+    lat: Array
+    lon: Array
+    age_s: Array
+    velocity_mps: Array  # (n, 2): as reported, or else over the last leg
+    legs_mps: Array  # (n, LEGS, 2): mean velocity over each leg, latest first
+
+    def take(self, rows: Array | slice) -> Self:
+        return self._make(column[rows] for column in self)
+
+    @property
+    def advance_m(self) -> Array:
+        """From the latest fix to where she is reckoned to be now."""
+        return self.velocity_mps * self.age_s[:, None]
+
+
+class Runs:
+    """Fixes in order of vessel, then time. A run ends at a gap, and nothing is read across one."""
+
+    def __init__(self, ids: Array, time_s: Array, lat: Array, lon: Array) -> None:
+        self.ids, self.time_s, self.lat, self.lon = ids, time_s, lat, lon
+        step_s = time_s[1:] - time_s[:-1]
+        self.joined = (ids[1:] == ids[:-1]) & (step_s <= GAP_S)  # to the next fix
+        # One rising clock for all the runs lets one call interpolate in any of them.
+        self.clock_s, self.run = np.zeros(len(ids)), np.zeros(len(ids), int)
+        np.cumsum(np.where(self.joined, step_s, 1.0), out=self.clock_s[1:])
+        np.cumsum(~self.joined, out=self.run[1:])
+        self.first = np.searchsorted(self.run, self.run)
+        self.last = np.searchsorted(self.run, self.run, "right") - 1
+        self._places = lon[self.first] + signed_deg(lon - lon[self.first]) + 1j * lat
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def steps(self) -> tuple[Array, Array]:
+        """The metres and seconds from each fix to the next. Only those `joined` mean anything."""
+        step_m = offset_m(self.lat[:-1], self.lon[:-1], self.lat[1:], self.lon[1:])
+        return step_m, np.diff(self.clock_s)
+
+    def next_stops(self, under_way_mps: float) -> Array:
+        """For each fix, the latitude and longitude where she next stopped after being under way."""
+        step_m, step_s = self.steps()
+        moving = norm(step_m) >= under_way_mps * step_s
+        arrives = self.joined[:-1] & self.joined[1:] & moving[:-1] & ~moving[1:]
+        stops = np.append(np.flatnonzero(arrives) + 2, len(self))
+        following = stops[np.searchsorted(stops, np.arange(len(self)), "right")]
+        # Tracks are often cut where the vessel lies still, so a run's end stands for a stop.
+        following = np.minimum(following, self.last)
+        return np.stack([self.lat[following], self.lon[following]], axis=-1)
+
+    def moved_m(self, fixes: Array, after_s: Array) -> tuple[Array, Array]:
+        """How far from each fix the vessel was at each of `after_s`, kept within the run.
+
+        Also returns those times as they were kept.
+        """
+        then_s = self.clock_s[fixes, None]
+        start_s, end_s = self.clock_s[self.first[fixes], None], self.clock_s[self.last[fixes], None]
+        clock_s = np.minimum(np.maximum(then_s + after_s, start_s), end_s)
+        moved = np.interp(clock_s, self.clock_s, self._places) - self._places[fixes, None]
+        east = moved.real * np.cos(np.radians(self.lat[fixes, None]))
+        return np.stack([east, moved.imag], axis=-1) * DEGREE_M, clock_s - then_s
+
+    def fix_before(self, fixes: Array, time_s: Array) -> Array:
+        """The latest fix by `time_s` in the run of each of `fixes`; -1 before it began."""
+        clock_s = self.clock_s[fixes] + (time_s - self.time_s[fixes])
+        found = np.searchsorted(self.clock_s, clock_s, "right") - 1
+        return np.where(found < self.first[fixes], -1, np.minimum(found, self.last[fixes]))
+
+    def sightings(self, fixes: Array, now_s: Array | float, reported_mps: Array) -> Sightings:
+        """Nothing later than `fixes` is looked at. `reported_mps` is NaN where there was none."""
+        back_m, back_s = self.moved_m(fixes, -LEG_S * np.arange(LEGS + 1))
+        taken_s = (back_s[:, :-1] - back_s[:, 1:])[..., None]
+        legs = (back_m[:, :-1] - back_m[:, 1:]) / np.maximum(taken_s, 1.0)
+        later = velocity = np.where(np.isnan(reported_mps), legs[:, 0], reported_mps)
+        for leg in range(LEGS):  # before her trail begins, take her to have been steady
+            later = legs[:, leg] = np.where(taken_s[:, leg] < _SHORTEST_LEG_S, later, legs[:, leg])
+        time_s = self.time_s[fixes]
+        return Sightings(
+            self.ids[fixes],
+            time_s,
+            self.lat[fixes],
+            self.lon[fixes],
+            now_s - time_s,
+            velocity,
+            legs,
+        )
