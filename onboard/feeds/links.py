@@ -8,7 +8,7 @@ import socket
 import ssl
 import struct
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, repeat
 
 import serial_asyncio_fast
@@ -49,6 +49,12 @@ async def open_stream(spec: Input) -> Stream:
         return await open_serial(spec.device, spec.baud)
     async with asyncio.timeout(CONNECT_WITHIN_S):
         return await asyncio.open_connection(spec.host, spec.port)
+
+
+async def close(writer: asyncio.StreamWriter) -> None:
+    writer.close()
+    with suppress(OSError):
+        await writer.wait_closed()  # a serial port stays locked until then
 
 
 async def open_udp(spec: Input) -> socket.socket:

@@ -1,0 +1,194 @@
+"""The live wiring: feeds in; the engine; MQTT, display and recorder out."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from onboard.config import Settings
+from onboard.engine import Engine
+from onboard.errors import UserError
+from onboard.events import SLICE_S, Command, Event, SourceChange, Tick
+from onboard.feeds import recording
+from onboard.feeds.live import Feed
+from onboard.outputs.display import Display
+from onboard.outputs.mqtt import Publisher, first_of
+from onboard.outputs.recorder import Recorder
+from onboard.record import Slice
+from onboard.service.clock import Clock
+from onboard.service.memory import Memory
+from onboard.service.systemd import notify
+from onboard.service.worker import Worker
+
+TICK_S = 0.2
+LATE_S = 1.0
+_NOT_RECORDING = {"state": "off", "detail": "", "used_mb": 0.0, "budget_mb": 0.0, "free_mb": None}
+
+log = structlog.get_logger()
+
+
+class Daemon:
+    """Make it inside the event loop, and await `run`."""
+
+    def __init__(self, settings: Settings, state: Path, recordings: Path) -> None:
+        if not settings.inputs:
+            raise UserError("there is nothing to listen to: add an [[inputs]] table with a url")
+        self.ready, self.stop = asyncio.Event(), asyncio.Event()
+        self.watchers: list[Callable[[dict[str, Any]], None]] = []
+        self.publisher = Publisher(settings.mqtt)
+        self._settings, self._loop, self._clock = settings, asyncio.get_running_loop(), Clock()
+        self._engine = Engine(settings, patient=True)
+        self.display = Display(settings, self._engine, self._submit)
+        self._feeds = [Feed(spec, self._take, self._clock) for spec in settings.inputs]
+        self._memory = Memory(state)
+        self._remembered = self._memory.load()
+        for command in self._remembered:
+            list(self._engine.feed(command))
+        self._recorder = None
+        if settings.recorder.enabled:
+            water = settings.route.water
+            self._water = water.read_text(encoding="utf-8-sig") if water else None
+            self._recorder = Recorder(recordings, settings.recorder.budget_mb, self._header)
+        self._due_s = self._slice_s = self._slowest_s = 0.0
+        self._late = self._turned_away = 0
+        self._logged: dict[str, Any] = {}
+
+    async def run(self) -> None:
+        """Until SIGTERM, SIGINT or `stop`."""
+        sys.setswitchinterval(0.0005)  # each datagram waits this long while a slice is worked out
+        for number in (signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(number, self.stop.set)
+        async with AsyncExitStack() as undo:
+            if self._settings.mqtt.url is None:
+                from onboard.outputs.broker import embedded
+
+                host, port = self.publisher.address
+                self.publisher.address = host, await undo.enter_async_context(embedded(port))
+            await self.display.start()
+            undo.push_async_callback(self.display.stop)
+            if self._recorder:
+                self._recorder.start()
+                undo.callback(self._recorder.stop)
+            self._worker = Worker(self._engine, self._made, self._obeyed)
+            undo.callback(self._worker.stop)
+            undo.callback(notify, "STOPPING=1")
+            await first_of(
+                self.publisher.run(self._obey, self.stop),
+                self._tick(),
+                *(feed.run() for feed in self._feeds),
+            )
+        log.info("stopped")
+
+    async def _tick(self) -> None:
+        for feed in self._feeds:
+            if feed.spec.scheme == "udp":  # a port in use must fail the start
+                await feed.tried.wait()
+        notify("READY=1")
+        recordings = self._recorder and self._recorder.folder
+        log.info(
+            "ready", display=self.display.url, broker=self.publisher.url, recordings=recordings
+        )
+        self.ready.set()
+        while True:
+            self._take(Tick(self._clock()))
+            await asyncio.sleep(TICK_S)
+
+    def _take(self, event: Event) -> None:
+        """Every event passes here, so the recording holds exactly what the engine was given."""
+        if isinstance(event, SourceChange):
+            report = log.info if event.up else log.warning
+            report(
+                "input open" if event.up else "input down", input=event.source, cause=event.detail
+            )
+        if not self._worker.take(event):
+            self._turned_away += 1
+        elif self._recorder:
+            self._recorder.add(event)
+
+    def _obey(self, command: Command) -> str | None:
+        if (refusal := self._engine.check(command)) is None:
+            self._submit(command)
+        return refusal
+
+    def _submit(self, command: Command) -> None:
+        log.info("command", name=command.name, value=command.value, origin=command.origin)
+        self._take(command._replace(clock_s=self._clock()))
+
+    def _header(self, run: str) -> bytes:
+        return recording.header(
+            run,
+            self._settings,
+            version=version("ferrypilot"),
+            models=self._engine.versions,
+            remembered=[tuple(command) for command in self._remembered],
+            water=self._water,
+        )
+
+    # These three run in the engine's thread.
+
+    def _made(self, slices: list[Slice], due_s: float, took_s: float) -> None:
+        self._due_s, self._slice_s = due_s, took_s / len(slices)
+        self._slowest_s = max(self._slowest_s, self._slice_s)
+        # Several at once mean that the process was held up. Only the newest is worth sending.
+        self._late += len(slices) - 1 + (self._clock() - due_s > LATE_S)
+        self._hand_over(slices[-1])
+        notify(f"WATCHDOG=1\nSTATUS={slices[-1].record['handover']['state']}")
+        if self._recorder:
+            for made in slices:
+                self._recorder.add(recording.note("#slice", made.record))
+        self._remember()
+
+    def _obeyed(self) -> None:
+        self._remember()
+        if self._engine.latest:
+            self._hand_over(self._engine.latest)
+
+    def _remember(self) -> None:
+        self._remembered = self._engine.remembered()
+        self._memory.save(self._remembered)
+
+    def _hand_over(self, made: Slice) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._publish, made, self._due_s)
+
+    def _publish(self, made: Slice, due_s: float) -> None:
+        if (late_s := self._clock() - due_s) >= SLICE_S:
+            return
+        record = made.record | {"health": made.record["health"] | {"service": self._health()}}
+        self.display.publish(replace(made, record=record), late_s)
+        self.publisher.offer(record, late_s)
+        self._log_changes(record)
+        for watcher in self.watchers:
+            watcher(record)
+
+    def _health(self) -> dict[str, Any]:
+        fault = self.publisher.fault
+        return {
+            "uptime_s": int(self._clock() - self._clock.started_s),
+            "slice_ms": round(self._slice_s * 1000, 1),
+            "slice_max_ms": round(self._slowest_s * 1000, 1),
+            "late_slices": self._late,
+            "lines_dropped": self._turned_away + sum(feed.dropped for feed in self._feeds),
+            "broker": {"state": "down" if fault else "connected", "detail": fault or ""},
+            "recorder": self._recorder.health() if self._recorder else _NOT_RECORDING,
+            "state_file": self._memory.health(),
+        }
+
+    def _log_changes(self, record: dict[str, Any]) -> None:
+        handover, advice = record["handover"], record["advice"]
+        now = {
+            "state": (handover["state"], handover["state"] == "unavailable" and handover["reason"]),
+            "order": advice and advice["order_number"],
+        }
+        if now["state"] != self._logged.get("state"):
+            log.info("handover", state=handover["state"], reason=handover["reason"])
+        if advice and now["order"] != self._logged.get("order"):
+            log.info("order", text=advice["text"], safe=advice["safe"])
+        self._logged = now

@@ -1,0 +1,192 @@
+"""An installation, tried part by part before it is left to run."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from shapely import Point
+from shapely.ops import nearest_points
+
+from onboard.bridge import models
+from onboard.config import Settings
+from onboard.config.sensors import Input
+from onboard.errors import UserError
+from onboard.events import Event, SourceChange, Tick
+from onboard.feeds import links
+from onboard.feeds.framing import Framer
+from onboard.feeds.live import Feed
+from onboard.feeds.logs import unwrap
+from onboard.geo import Frame, norm
+from onboard.nmea.decoder import Decoder
+from onboard.nmea.reports import Reject
+from onboard.outputs.broker import embedded
+from onboard.outputs.display.access import Access
+from onboard.outputs.mqtt import Publisher, first_of
+from onboard.picture.lookout import Lookout
+from onboard.picture.scene import Scene
+from onboard.service.clock import Clock
+
+BAUD_RATES = (4800, 38400, 9600, 19200, 115200, 57600)
+BAUD_TRIAL_S = 2.2  # a GPS speaks once a second, and some only every other
+
+
+class Finding(NamedTuple):
+    verdict: str  # "ok", "note" or "FAULT"
+    part: str
+    text: str
+
+
+def check_models(settings: Settings) -> Iterator[Finding]:
+    for part, loader in (
+        ("policy model", models.Loader(lambda: models.load_adviser(settings, None))),
+        ("pattern model", models.Loader(lambda: models.load_pattern(settings))),
+    ):
+        loader.get()
+        text = loader.fault or f"version {loader.version}"
+        yield Finding("FAULT" if loader.fault else "ok", part, text)
+
+
+def check_route(settings: Settings) -> Iterator[Finding]:
+    route = settings.route
+    if not route.terminals:
+        yield Finding("note", "route", "no terminals: it will track and alert, but give no advice")
+    try:
+        water = models.load_water(settings)
+    except UserError as error:
+        yield Finding("FAULT", "water", str(error))
+        return
+    if water is None:
+        yield Finding("note", "water", "none is set, so the advice takes no account of land")
+        return
+    for terminal in route.terminals:
+        nearest = nearest_points(water.geometry, Point(terminal.lon, terminal.lat))[0]
+        off_m = float(norm(Frame(terminal.lat, terminal.lon).to_metres(nearest.y, nearest.x)))
+        if water.contains(terminal.lat, terminal.lon):
+            verdict, text = "ok", "lies in the water"
+        elif off_m <= route.arrival_radius_m:
+            verdict, text = "ok", f"lies {off_m:.0f} m from the water, within the arrival radius"
+        elif abs(terminal.lon) <= 90 and water.contains(terminal.lon, terminal.lat):
+            verdict, text = "FAULT", "lies outside the water: its lat and lon are swapped"
+        else:
+            verdict, text = "FAULT", f"lies {off_m:,.0f} m outside the water"
+        yield Finding(verdict, f"terminal {terminal.name}", text)
+
+
+async def check_broker(settings: Settings) -> Finding:
+    try:
+        publisher = Publisher(settings.mqtt)
+        if settings.mqtt.url is None:
+            async with embedded(settings.mqtt.embedded_port):
+                return Finding("ok", "broker", f"the embedded one can listen on {publisher.url}")
+    except UserError as error:
+        return Finding("FAULT", "broker", str(error))
+    if fault := await publisher.probe():
+        return Finding("FAULT", "broker", f"{publisher.url} does not let us in: {fault}")
+    return Finding("ok", "broker", f"{publisher.url} answers")
+
+
+async def check_display(settings: Settings) -> Finding:
+    listen = settings.display.listen
+    try:
+        Access(settings.display)
+        loop = asyncio.get_running_loop()
+        (await loop.create_server(asyncio.Protocol, *settings.display.address)).close()
+    except UserError as error:
+        return Finding("FAULT", "display", str(error))
+    except OSError as error:
+        return Finding("FAULT", "display", f"cannot listen on {listen}: {links.cause(error)}")
+    return Finding("ok", "display", f"can listen on {listen}")
+
+
+async def check_inputs(settings: Settings, seconds: float) -> list[Finding]:
+    if not settings.inputs:
+        return [Finding("FAULT", "inputs", "there are none: add an [[inputs]] table with a url")]
+    lookout = Lookout(settings)
+    scene, listened_s = await _listen(settings, lookout, seconds)
+    rows = {row["name"]: row for row in scene.health["sources"]}
+    findings = await asyncio.gather(
+        *(_judge(spec, rows.get(spec.name), listened_s) for spec in settings.inputs)
+    )
+    if scene.own is None or scene.distrust:
+        return [*findings, Finding("FAULT", "own ship", scene.distrust or "no position fix")]
+    compass = scene.health["compass"] or "none, so orders give the course over ground"
+    own = f"{scene.own.lat:.5f}, {scene.own.lon:.5f} from {scene.health['gps']}; compass: {compass}"
+    heard = any({"VDM", "VDO"} & set(row["sentences"]) for row in rows.values())
+    traffic = f"{len(scene.traffic)} tracked" + ("" if heard else "; no AIS was heard")
+    return [
+        *findings,
+        Finding("ok", "own ship", own),
+        Finding("ok" if heard else "note", "targets", traffic),
+    ]
+
+
+async def _listen(settings: Settings, lookout: Lookout, seconds: float) -> tuple[Scene, float]:
+    """The first slice after `seconds`, and how long it took to come."""
+    clock = Clock()
+    scenes: list[Scene] = []
+
+    def take(event: Event) -> None:
+        scenes.extend(s for s in lookout.feed(event) if clock() - clock.started_s >= seconds)
+
+    async def read(spec: Input) -> None:
+        try:
+            await Feed(spec, take, clock).run()
+        except UserError:
+            detail = "the port is in use; if the daemon is running, stop it first"
+            take(SourceChange(spec.name, False, detail, clock()))
+            await asyncio.Future()
+
+    async def tick() -> None:
+        while not scenes:
+            await asyncio.sleep(0.1)
+            take(Tick(clock()))
+
+    await first_of(tick(), *(read(spec) for spec in settings.inputs))
+    return scenes[0], clock() - clock.started_s
+
+
+async def _judge(spec: Input, row: dict[str, Any] | None, listened_s: float) -> Finding:
+    part = f"input {spec.name}"
+    if row is None or (row["state"] == "down" and not row["sentences"]):
+        text = row["detail"] if row else "no answer"
+        hint = ": join the dialout group" if text == "Permission denied" and spec.device else ""
+        return Finding("FAULT", part, text + hint)
+    refused = ", ".join(f"{count} {cause}" for cause, count in row["rejects"].items())
+    if row["sentences"]:
+        rates = ", ".join(f"{kind} {n / listened_s:.1f}/s" for kind, n in row["sentences"].items())
+        text = f"{rates}; refused: {refused}" if refused else rates
+        if row["state"] == "down":
+            return Finding("FAULT", part, f"{text}; then {row['detail']}")
+        return Finding("note" if refused else "ok", part, text)
+    text = row["detail"] if refused else f"nothing in {listened_s:.0f} s"
+    if spec.scheme == "serial" and "checksums" not in text:
+        if baud := await likely_baud(spec):
+            text += f" at {spec.baud} baud; it reads at {baud}, so set ?baud={baud}"
+        else:
+            text += "; no usual baud rate reads it: check the cable, and try swapping wires A and B"
+    return Finding("FAULT", part, text)
+
+
+async def likely_baud(spec: Input) -> int | None:
+    """The first other rate at which the port gives a sentence with a good checksum."""
+    for baud in BAUD_RATES:
+        with suppress(OSError):  # a time-out is one too
+            if baud != spec.baud and await asyncio.wait_for(_reads(spec, baud), BAUD_TRIAL_S):
+                return baud
+    return None
+
+
+async def _reads(spec: Input, baud: int) -> bool:
+    reader, writer = await links.open_serial(spec.device, baud)
+    framer, decoder = Framer(), Decoder()
+    try:
+        while data := await reader.read(4096):
+            lines = (unwrap(raw.decode("latin-1"), spec.name) for raw in framer.lines(data))
+            if any(
+                line and line.text and type(decoder.decode(line)) is not Reject for line in lines
+            ):
+                return True
+        return False
+    finally:
+        await links.close(writer)
