@@ -1,10 +1,15 @@
 """A scored voyage, drawn."""
 
+import re
+import tempfile
+from pathlib import Path
+
+import numpy as np
 from matplotlib.figure import Figure
 
 from onboard.geo import Array
 from onboard.shore.evaluation.score import Score
-from onboard.shore.plots import Passage, Trace, draw_passage
+from onboard.shore.plots import Passage, Trace, draw_passage, rendered
 from onboard.shore.simulation.ferry import Voyage
 from onboard.shore.simulation.model import position_at, velocity_at
 
@@ -13,7 +18,7 @@ def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = N
     scenario, times_s, others_m = voyage.scenario, voyage.times_s, dict(others_m or {})
     if scenario.recorded is not None:
         others_m["Recorded ship"] = scenario.recorded[:, 1:]
-    advised = bool(voyage.log)
+    advised = np.isfinite(voyage.ordered).any()
     return Passage(
         title,
         times_s,
@@ -32,3 +37,16 @@ def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = N
 
 def draw_voyage(voyage: Voyage, score: Score) -> Figure:
     return draw_passage(as_passage(voyage, f"{score.name}: {score.verdict}"))
+
+
+def save_figure(figure: Figure, name: str, folder: Path) -> Path:
+    """As a PNG. The name comes from a scenario file, so it cannot choose the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / (re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] + ".png")
+    path.write_bytes(rendered(figure, "png"))
+    return path
+
+
+def fresh_folder() -> Path:
+    """Where plots go when no place is named: they overwrite nothing, and litter no project."""
+    return Path(tempfile.mkdtemp(prefix="ferrypilot-plots-"))

@@ -48,17 +48,17 @@ def along(scenario: Scenario, track: Array, outcome: Outcome = "arrived") -> Voy
 
 
 class Ferry:
-    """She runs straight for a minute before the start, so that the picture can settle."""
+    """She runs straight for a while before the start, so that the picture can settle."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.second = scenario, -WARM_UP_S
+    def __init__(self, scenario: Scenario, warm_up_s: int = WARM_UP_S) -> None:
+        self.scenario, self.second = scenario, -warm_up_s
         self.heading_deg, self.speed_mps = scenario.course_deg, scenario.speed_mps
         self._handling, self._moored = scenario.ship.handling, scenario.berthed
         self._current_mps = scenario.current_mps.tolist()
         velocity_mps = vector(self.speed_mps, self.heading_deg) + self._current_mps
         velocity_mps *= not self._moored
         self.east_mps, self.north_mps = velocity_mps.tolist()
-        self.east_m, self.north_m = (scenario.start_m - WARM_UP_S * velocity_mps).tolist()
+        self.east_m, self.north_m = (scenario.start_m - warm_up_s * velocity_mps).tolist()
         self._water = scenario.water_m
         shapely.prepare(self._water)
         delay_s = scenario.conditions.helm_delay_s

@@ -12,7 +12,7 @@ import shapely
 from pydantic import Field
 
 from onboard.config.table import Table
-from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Planner, Ship
+from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Models, Planner, Ship
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, vector
 
@@ -85,6 +85,7 @@ class Scenario:
     ship: Ship = field(default_factory=Ship)
     planner: Planner = field(default_factory=Planner)
     conditions: Conditions = field(default_factory=Conditions)
+    models: Models = field(default_factory=Models)  # chosen for a run, and never saved
     water: shapely.Geometry | Path | None = None  # in metres, or a water file
     arrival_radius_m: float = 50.0
     approach_speed_kn: float | None = None  # absent: the destination is a waypoint

@@ -1,0 +1,93 @@
+"""Scores, for the terminal and as JSON."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from onboard.outputs.summary import printable
+from onboard.shore.evaluation.score import Score
+
+FIGURES = {
+    "cases": "Cases",
+    "failed": "Failed",
+    "safe_share": "Safe share, by weight",
+    "domain_entered": "Domain entered",
+    "entered_unwarned": "Entered while advice said safe",
+    "aground": "Aground",
+    "hull_aground": "Part of the hull out of the water",
+    "late": "Late",
+    "bows_cut": "Bow cuts",
+    "colreg_breaches": "Ships passed against COLREG",
+    "slices_unadvised": "Slices with no advice",
+    "median_closest_m": "Median closest approach (m)",
+    "median_orders": "Median orders",
+    "time_over_hindsight": "Time / hindsight",
+    "time_over_master": "Time / master",
+    "slice_p99_ms": "Slice p99 (ms of CPU)",
+}
+ABLATION_FIGURES = {
+    "failed": "Failed",
+    "bows_cut": "Bow cuts",
+    "median_orders": "Median orders",
+    "time_over_hindsight": "Time / hindsight",
+    "time_over_master": "Time / master",
+    "slice_p99_ms": "p99 (ms)",
+}
+_SIDES = {
+    "ahead": "ahead of her",
+    "astern": "astern of her",
+    "port": "left to port",
+    "starboard": "left to starboard",
+}
+NEAREST_SHOWN = 10
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Cells are shown as plain text, with a dash for None."""
+    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*("-" if cell is None else printable(str(cell)) for cell in row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = console.width if console.is_terminal else 200
+    console.print(table, "")
+
+
+def show_passings(score: Score) -> None:
+    rows = [
+        (
+            *(p.label, f"{p.closest_m:.0f} m", f"{p.domain_m:.0f} m", f"{p.at_s} s"),
+            _SIDES[p.side] + ", bow cut" * p.bow_cut,
+            p.breach or p.situation or "",
+        )
+        for p in score.passings[:NEAREST_SHOWN]
+    ]
+    if rows:
+        header = ["Ship", "Closest", "Domain", "At", "Passed", "COLREG"]
+        columns = len(header) - (not any(row[-1] for row in rows))
+        show_table(header[:columns], [row[:columns] for row in rows])
+
+
+def show_summary(title: str, summary: dict[str, Any]) -> None:
+    rows = [(name, summary[key]) for key, name in FIGURES.items() if summary[key] is not None]
+    show_table([printable(title), ""], rows)
+
+
+def show_ablation(summaries: dict[str, dict[str, Any]]) -> None:
+    keys = [k for k in ABLATION_FIGURES if any(s[k] is not None for s in summaries.values())]
+    show_table(
+        [
+            f"{next(iter(summaries.values()))['cases']} cases",
+            *map(ABLATION_FIGURES.__getitem__, keys),
+        ],
+        [[name, *(summary[key] for key in keys)] for name, summary in summaries.items()],
+    )
+
+
+def as_json(score: Score) -> dict[str, Any]:
+    fields = asdict(score)
+    del fields["slice_ms"]
+    return fields | {"faults": score.faults}

@@ -1,0 +1,93 @@
+"""Sail a scenario in closed loop: NMEA into the real engine, and its advice to the helm."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import shapely
+
+from onboard.config import Settings
+from onboard.config.vessel import Route, Terminal
+from onboard.engine import Engine, Slice
+from onboard.errors import UserError
+from onboard.events import Line
+from onboard.geo import Array
+from onboard.nmea.encode import tag_block
+from onboard.shore.simulation.equipment import Equipment
+from onboard.shore.simulation.ferry import Ferry, Voyage, along
+from onboard.shore.simulation.model import Scenario
+
+__all__ = ["Voyage", "as_recorded", "sail", "settings_for"]
+
+START_S = int(datetime(2026, 6, 1, 12, tzinfo=UTC).timestamp())
+
+
+def settings_for(scenario: Scenario, water_file: Path) -> Settings:
+    """The settings that the bridge has in this scenario. Inline water goes into `water_file`."""
+
+    def terminal(name: str, place_m: Array) -> Terminal:
+        lat, lon = scenario.frame.to_degrees(place_m)
+        return Terminal(name=name, lat=float(lat), lon=float(lon))
+
+    water = scenario.water
+    if isinstance(water, shapely.Geometry):
+
+        def in_degrees(points_m: Array) -> Array:
+            lat, lon = scenario.frame.to_degrees(points_m)
+            # Longitudes run on past 180°, to keep a polygon whole across the date line.
+            return np.column_stack([np.unwrap([scenario.origin[1], *lon], period=360)[1:], lat])
+
+        water_file.write_text(shapely.to_geojson(shapely.transform(water, in_degrees)))
+        water = water_file
+    berth = [terminal("Berth", scenario.start_m)] if scenario.berthed else []
+    size = {"mmsi": scenario.mmsi, "length_m": scenario.length_m, "beam_m": scenario.beam_m}
+    amidships = {"gps_to_bow_m": None, "gps_to_port_m": None}
+    return Settings(
+        ship=scenario.ship.model_copy(update=size | amidships),
+        route=Route(
+            terminals=(*berth, terminal("Destination", scenario.destination_m)),
+            arrival_radius_m=scenario.arrival_radius_m,
+            approach_speed_kn=scenario.approach_speed_kn or scenario.ship.service_speed_kn,
+            water=water,
+        ),
+        planner=scenario.planner,
+        models=scenario.models,
+    )
+
+
+def sail(
+    scenario: Scenario,
+    on_slice: Callable[[Slice], object] | None = None,
+    nmea_log: TextIO | None = None,
+) -> Voyage:
+    """Until she arrives, grounds or is late. The same scenario gives the same voyage."""
+    with tempfile.TemporaryDirectory() as folder:
+        engine = Engine(settings_for(scenario, Path(folder, "water.geojson")))
+    ferry, equipment, slice_ms = Ferry(scenario), Equipment(scenario, START_S), []
+    while True:
+        time_s = START_S + ferry.second
+        lines = [Line("simulator", text, time_s) for text in equipment.sentences(ferry)]
+        began_s = time.thread_time()
+        slices = [made for line in lines for made in engine.feed(line)]
+        if slices and ferry.second > 0:
+            slice_ms.append(1000 * (time.thread_time() - began_s))
+        if nmea_log:
+            nmea_log.writelines(f"{tag_block(time_s)}{line.text}\r\n" for line in lines)
+        for made in slices:
+            reason = made.record["handover"]["reason"]
+            ferry.hear(round(made.time_s - START_S), made.record["advice"], reason)
+            if on_slice:
+                on_slice(made)
+        if outcome := ferry.step():
+            return ferry.voyage(outcome, slice_ms)
+
+
+def as_recorded(scenario: Scenario) -> Voyage:
+    """The voyage that the real ship made, to score in the same way."""
+    if scenario.recorded is None:
+        raise UserError(f"scenario {scenario.name!r} has no recorded track")
+    return along(scenario, scenario.recorded)
