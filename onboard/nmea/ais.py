@@ -9,10 +9,10 @@ from pyais.messages import MSG_CLASS
 from onboard.geo import KNOT_MPS
 from onboard.nmea.reports import OtherAis, Position, Reject, Report, Static
 
-# pyais decodes a short payload to wrong numbers. Types 5 and 24 may lack their last spare bits,
-# as many transponders send them. The most allows for a wrong count of fill bits.
+# pyais decodes a short payload to wrong numbers. The ranges allow for a wrong count of fill bits,
+# and for the last spare bits that many transponders leave out.
 _BITS = {
-    **dict.fromkeys((1, 2, 3, 18), (168, 174)),
+    **dict.fromkeys((1, 2, 3, 18), (163, 174)),
     **{5: (420, 432), 19: (312, 318), 24: (160, 174), 27: (96, 174)},
 }
 _ARMOUR = re.compile(r"[0-W`-w]*")

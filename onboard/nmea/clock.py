@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from onboard.events import Event, Line
 from onboard.nmea.decoder import Decoder
-from onboard.nmea.reports import Gnss, Reject, Report
+from onboard.nmea.reports import Gnss, Report
 
 GAP_S = 600.0  # a longer silence starts the picture afresh
 DAY_S = 86_400
@@ -30,6 +30,7 @@ class Timed(NamedTuple):
     event: Event | None
     report: Report | None = None
     afresh: bool = False
+    stray: bool = False  # its stamp is far from those of the lines around it
 
 
 class _Claim(NamedTuple):
@@ -220,7 +221,7 @@ class Clock:
         time_s = claim.utc_s - self.offset_s
         if 0 <= self.now_s - time_s <= GAP_S:  # only late, as reports through a network can be
             return Timed(time_s, event, report)
-        return Timed(self.now_s, event, Reject("stray time"))
+        return Timed(self.now_s, event, report, stray=True)
 
 
 def timed_reports(events: Iterable[Event]) -> Iterator[tuple[float, Report]]:
@@ -232,6 +233,6 @@ def timed_reports(events: Iterable[Event]) -> Iterator[tuple[float, Report]]:
             yield from clock.feed(event)
         yield from clock.finish()
 
-    for time_s, _, report, _ in timed():
-        if time_s is not None and report is not None:
-            yield time_s + clock.offset_s, report
+    for time_s, line, report, _, stray in timed():
+        if time_s is not None and report is not None and type(line) is Line:
+            yield (stray and line.stamp_s) or time_s + clock.offset_s, report

@@ -12,6 +12,8 @@ from onboard.picture.scene import Scene
 from onboard.picture.situation import Situation
 from onboard.picture.sources import SILENT_S, Sources
 
+_STRAY = Reject("stray time")
+
 
 class Lookout:
     def __init__(self, settings: Settings) -> None:
@@ -40,7 +42,7 @@ class Lookout:
         yield from self._last_slice()
 
     def _run(self, steps: Iterable[Timed]) -> Iterator[Scene]:
-        for time_s, event, report, afresh in steps:
+        for time_s, event, report, afresh, stray in steps:
             if time_s is None:
                 self._take(None, event, report)
             elif afresh:
@@ -53,7 +55,9 @@ class Lookout:
                     yield self._slice()
                 if time_s > self._now_s:
                     self._now_s = time_s
-                self._take(time_s, event, report)
+                if stray and type(report) is Position:
+                    self._note(report)
+                self._take(time_s, event, _STRAY if stray else report)
 
     def _last_slice(self) -> Iterator[Scene]:
         if self._due_s <= self._now_s:
@@ -141,7 +145,9 @@ class Lookout:
         elif not self._clock.dated:
             notes.append("No date: there is no RMC or ZDA, so times count from 1 January 1970.")
         elif "slice" not in self._seen:
-            notes.append(f"Too short: the log's time never runs on to a multiple of {SLICE_S} s.")
+            notes.append(
+                f"Too short: no unbroken stretch of the log reaches a multiple of {SLICE_S} s."
+            )
         if "own" not in self._seen:
             notes.append(f"No own ship: {self._why_no_own_ship()}.")
         if "targets" not in self._seen:

@@ -94,8 +94,11 @@ class Track:
         run_north_m = (north_mps + self.north_mps) / 2 * run_s
         east_m, north_m = self.offset_m(lat, lon)
         east_m, north_m = east_m - run_east_m, north_m - run_north_m
+        # When in the interval she changed her motion is not known.
+        doubt_m = math.hypot(self.east_mps - east_mps, self.north_mps - north_mps) * run_s / 3
+        wander = 0.03 * max(run_s, 0.2) + (doubt_m / self.noise.position_m) ** 2
         gain = self._position_variance = _gain(
-            self._position_variance + 0.03 * max(run_s, 0.2),
+            self._position_variance + wander,
             math.hypot(east_m, north_m) / (1.3 * self.noise.position_m),
         )
         self.lat, self.lon = self.moved(run_east_m + gain * east_m, run_north_m + gain * north_m)
