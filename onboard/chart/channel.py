@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from onboard.chart.water import Water, polygons
+from onboard.chart.water import Water, grown, polygons
 from onboard.geo import Array, Frame
 
 SURROUND_M = 2500.0  # the least water taken in round a passage
@@ -26,11 +26,6 @@ class Room:
     berth_m: float  # the radius round a terminal within which the edge is not held against her
 
 
-def _grown(area: shapely.Geometry, by_m: float) -> shapely.Geometry:
-    # Mitres keep the full distance at a headland, and make one or two corners of it, not an arc.
-    return area.buffer(by_m, join_style="mitre", mitre_limit=1.2)
-
-
 class Channel:
     """The water in a window, and `main`, the part that is joined to the first berth."""
 
@@ -38,7 +33,7 @@ class Channel:
         self, water_m: shapely.Geometry, window_m: Array, step_m: float, berths_m: Array, room: Room
     ) -> None:
         self.water_m, self.window_m, self.step_m, self.room = water_m, window_m, step_m, room
-        parts = shapely.get_parts(_grown(water_m.simplify(1.0), -room.least_m))
+        parts = shapely.get_parts(grown(water_m.simplify(1.0), -room.least_m))
         # A puddle beside a berth must not be taken for the way out of it.
         afloat = polygons(parts[shapely.length(parts) > 8 * room.least_m])
         self._approaches = [self._approach(afloat, berth_m) for berth_m in berths_m]
@@ -79,7 +74,7 @@ class Channel:
     def without_needless_narrows(self, places_m: Array) -> shapely.Polygon:
         """The main part, less each gap too tight to swing in that no place depends on."""
         extra_m = self.room.swinging_m - self.room.least_m
-        roomy = _grown(_grown(self.main, -extra_m), extra_m + 2)
+        roomy = grown(grown(self.main, -extra_m), extra_m + 2)
         basins = shapely.get_parts(polygons(roomy.intersection(self.main)))
         narrows = shapely.get_parts(polygons(shapely.difference(self.main, roomy)))
         pieces = np.concatenate([basins, shapely.buffer(narrows, 0.05, join_style="bevel")])

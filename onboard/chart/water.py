@@ -45,6 +45,12 @@ def merged(areas: Any) -> shapely.MultiPolygon:
     return polygons(whole if shapely.is_valid(whole) else shapely.union_all(parts))
 
 
+def grown(area: shapely.Geometry, by: float) -> shapely.Geometry:
+    """A buffer that keeps its distance at a headland with one or two corners, not an arc."""
+    with np.errstate(divide="ignore", invalid="ignore"):  # GEOS tries a mitre on a straight edge
+        return area.buffer(by, join_style="mitre", mitre_limit=1.2)
+
+
 def in_degrees(geometry: Any) -> bool:
     return bool((np.abs(shapely.get_coordinates(geometry)) <= (360, 90)).all())
 
@@ -148,6 +154,8 @@ def _read(document: dict[str, Any]) -> Water:
         )
     ashore = np.array([said.get("kind") == "land" for _, said in features], bool)
     water = merged(geometries[~ashore])
+    if ashore.any():
+        water = polygons(water.difference(merged(geometries[ashore])))
     if water.is_empty:
         raise UserError("holds no polygon, so there is no water")
     marks = [

@@ -5,6 +5,7 @@ import shutil
 import zipfile
 import zlib
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from onboard.shore.charting.gdal import read_layer, reading
 MAX_UNZIPPED_BYTES = 4_000_000_000
 _CATALOGUE = "CATALOG.031"
 _CELL_FILE = re.compile(r"[^.].*\.\d{3}")  # a leading dot is a Mac's resource fork
+# A binary file's entry: its name, two fields, its format, its bounds and its check sum.
+_ENTRY = re.compile(r"(\w{8}\.\d{3})\x1f(?:[^\x1f]*\x1f){2}BIN(?:[^\x1f]*\x1f){4}(\w*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,17 +77,27 @@ def identify(path: Path, updates: str = "IGNORE") -> Issue:
 
 def updated_cells(files: list[Path], scratch: Path) -> tuple[list[Issue], list[str]]:
     """Each cell's newest edition with its updates, and a note of each update left unapplied."""
-    issues, listed = defaultdict(list), set()
+    issues, notes = defaultdict(list), []
     for file in files:
         if file.name.upper() == _CATALOGUE:
-            names = re.findall(rb"(\w{8}\.\d{3})\x1f", file.read_bytes())
-            listed |= {name.decode().upper() for name in names if b"CATALOG" not in name}
+            notes += _check_catalogue(file, files)
         else:
             issues[_cell(file)].append(identify(file))
-    absent = listed - {file.name.upper() for file in files}
-    notes = [f"{name} is in the catalogue but missing, so not applied" for name in sorted(absent)]
     cells = [_updated(name, found, scratch, notes) for name, found in issues.items()]
     return [cell for cell in cells if cell], notes
+
+
+def _check_catalogue(catalogue: Path, files: list[Path]) -> Iterator[str]:
+    """Refuse a file that has changed since it was issued, and name each one that is missing."""
+    beside = {file.name.upper(): file for file in files if file.is_relative_to(catalogue.parent)}
+    for name, issued in _ENTRY.findall(catalogue.read_text("latin-1").upper()):
+        if name not in beside:
+            yield f"{name} is in the catalogue but missing, so not applied"
+            continue
+        found = zlib.crc32(beside[name].read_bytes()).to_bytes(4)
+        # Producers differ on the order of the bytes.
+        if issued and issued not in (found.hex().upper(), found[::-1].hex().upper()):
+            raise UserError(f"{name} is damaged: it fails the check sum in {_CATALOGUE}")
 
 
 def _updated(name: str, issues: list[Issue], scratch: Path, notes: list[str]) -> Issue | None:

@@ -34,7 +34,9 @@ def draw(
     ways: Sequence[Array],
 ) -> bytes:
     """A PNG of the water among the land and shoals, with marks, terminals and ways (lon, lat)."""
-    west, south, east, north = chart.coverage.bounds
+    box = water.geometry.envelope
+    box = shapely.GeometryCollection([box, *(shapely.Point(t.lon, t.lat) for t in terminals)])
+    west, south, east, north = box.envelope.buffer(box.length / 150).bounds
     east_m, north_m = metres_per_degree((south + north) / 2)
     size_m = np.array([(east - west) * east_m, (north - south) * north_m])
     with matplotlib.rc_context(STYLE):

@@ -113,6 +113,9 @@ def _ways(water: Water, settings: Settings) -> Iterator[tuple[str, Array, str | 
             start_m=berths_m[1],
         )
         way_m, fault = fairway.way_m(berths_m[1]), fairway.no_way(berths_m[1])
+        for terminal, clearance_m in zip((end, start), fairway.clearance_m(berths_m), strict=True):
+            if clearance_m < 0:
+                fault = f"{terminal.name} is not in the charted water, nor near enough to it"
         leg = f"{start.name} to {end.name}"
         leg += "" if fault else f": {norm(np.diff(way_m, axis=0)).sum():,.0f} m by water"
         yield leg, np.column_stack(frame.to_degrees(way_m)[::-1]), fault

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from onboard.chart.water import Mark, Water, merged, polygons
+from onboard.chart.water import Mark, Water, grown, merged, polygons
 from onboard.errors import UserError
 from onboard.geo import Array, metres_per_degree
 from onboard.shore.charting.chart import Chart
@@ -70,7 +70,7 @@ def safe_water(chart: Chart, needs: Needs) -> Water:
         areas, shoal = metres(chart[name].geometry), in_the_way(chart, name, needs)
         deep += list(areas[~shoal])
         hazards += list(areas[shoal])
-    open_water = merged(deep).buffer(_SEAM_M, join_style="mitre")
+    open_water = grown(merged(deep), _SEAM_M)
     shapely.prepare(open_water)
     for name, radius_m in _RADIUS_M.items():
         objects = chart[name][in_the_way(chart, name, needs)]
@@ -86,7 +86,7 @@ def safe_water(chart: Chart, needs: Needs) -> Water:
                 for (lon, lat), label, colour in zip(spots, marked.name, marked.colour, strict=True)
             ]
     touching = [hazard for hazard in hazards if open_water.intersects(hazard)]
-    left = open_water.buffer(-_SEAM_M, join_style="mitre").difference(merged(touching))
+    left = grown(open_water, -_SEAM_M).difference(merged(touching))
     water_m = polygons([part for part in shapely.get_parts(left) if part.area > _PUDDLE_M2])
     water = merged(shapely.transform(water_m.simplify(0.01), lambda points: points / scale))
     land = merged(chart["LNDARE"].geometry).simplify(2 / scale[1])
