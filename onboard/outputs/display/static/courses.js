@@ -1,8 +1,7 @@
 // The compass ring, and the tracks: planned, on trial and rejected.
 
-import { compass, degrees } from "./format.js";
+import { KNOT_MPS, compass, degrees, distance } from "./format.js";
 
-const POINTER = [[0, 0], [0.75, -1.2], [-0.75, -1.2]];
 const BAND = 11; // the width of an unsafe sector
 
 export function drawRing(pen, unsafe) {
@@ -22,18 +21,31 @@ export function drawRing(pen, unsafe) {
     ticks.lineTo(...at(bearing, bearing % 30 ? (bearing % 10 ? 3 : 6) : 9));
     if (bearing % 30) continue;
     const style = bearing ? { fill: "muted" } : { fill: "ink", bold: true, size: 1.1 };
-    pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", style);
+    pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", { ...style, halo: false });
     pen.reserve(at(bearing, 20), 10 * unit);
   }
   pen.paint(ticks, { stroke: "muted" });
 }
 
-/** A mark on the ring: filled for advice, hollow for the present course. */
-export function drawPointer(pen, course_deg, style) {
-  const { view } = pen;
-  const at = view.along(view.middle, course_deg, view.radius);
-  pen.shape(at, course_deg, POINTER, 15 * pen.unit, style);
-  pen.reserve(view.along(at, course_deg, -9 * pen.unit), 11 * pen.unit);
+/** Marks on the ring are bars and tags, because a triangle is a ship. */
+export function drawCourseMark(pen, course_deg, stroke) {
+  const { view, unit } = pen;
+  const ends = [-15, 9].map((out) => view.along(view.middle, course_deg, view.radius + out * unit));
+  pen.line(ends, { stroke: "water", width: 7 });
+  pen.line(ends, { stroke, width: 4 });
+}
+
+export function drawAdvisedCourse(pen, course_deg) {
+  drawCourseMark(pen, course_deg, "advice");
+  const { view, unit } = pen;
+  const [x, y] = view.along(view.middle, course_deg, view.radius + 17 * unit);
+  const [across, up] = [19 * unit, 10 * unit];
+  const at = [Math.min(Math.max(x, across), view.width - across), y];
+  const tag = new Path2D();
+  tag.roundRect(at[0] - across, y - up, 2 * across, 2 * up, 4 * unit);
+  pen.paint(tag, { fill: "surface", stroke: "advice", width: 2 });
+  pen.text(at, degrees(course_deg), { fill: "advice", bold: true, size: 0.95, halo: false });
+  pen.reserve(at, across, up);
 }
 
 export function drawTrack(pen, track, style) {
@@ -55,6 +67,18 @@ function drawMinutes(pen, track, tone) {
     const at = placeAfter(pen.view, track, 60 * minute);
     if (at) pen.circle(at, 3.2 * pen.unit, { fill: "water", stroke: tone, width: 1.8 });
   }
+  for (let seconds = 10; seconds <= 300; seconds += 10) {
+    const at = placeAfter(pen.view, track, seconds);
+    if (at) pen.reserve(at, 2 * pen.unit);
+  }
+}
+
+/** Where ships are expected to turn or stop, by the history of this route. */
+export function drawForecasts(pen, forecasts, targets) {
+  for (const { id, track } of forecasts) {
+    const target = targets.find((each) => each.id === id);
+    if (target) drawTrack(pen, [[0, target.lat, target.lon], ...track], { stroke: "target", width: 1.8, dash: [1.5, 4] });
+  }
 }
 
 export function drawPlan(pen, advice) {
@@ -66,10 +90,21 @@ export function drawPlan(pen, advice) {
   pen.label(turn, "Next", { fill: "advice", bold: true, rank: 40 });
 }
 
-export function drawTrial(pen, trial) {
+export function drawTrial(pen, trial, targets) {
   const { view, unit } = pen;
   drawTrack(pen, trial.track, { stroke: "trial", width: 3.5, dash: [9, 5] });
   drawMinutes(pen, trial.track, "trial");
+  for (const { id, in_s, distance_m } of trial.passings) {
+    const [target, ours] = [targets.find((each) => each.id === id), placeAfter(view, trial.track, in_s)];
+    if (!target || !ours) continue;
+    const now = view.place(target.lat, target.lon);
+    const hers = view.along(now, target.cog_deg, target.sog_kn * KNOT_MPS * in_s * view.scale);
+    const tone = distance_m < target.domain_m ? "alarm" : "trial";
+    pen.line([now, hers], { stroke: "trial", dash: [1, 4] });
+    pen.line([ours, hers], { stroke: tone, width: 1.8 });
+    pen.circle(hers, 5 * unit, { stroke: tone, fill: "water", width: 1.8 });
+    pen.label(hers, distance(distance_m), { fill: tone, bold: true, rank: -1, gap: 7 });
+  }
   const aground = trial.aground_in_s != null && placeAfter(view, trial.track, Math.max(trial.aground_in_s, 1));
   if (aground) {
     pen.cross(aground, 8, { stroke: "alarm", width: 3 });
@@ -77,5 +112,6 @@ export function drawTrial(pen, trial) {
   }
   const handle = view.along(view.middle, trial.course_deg, view.radius);
   pen.circle(handle, 15 * unit, { fill: "water", stroke: "trial", width: 3.5 });
+  pen.reserve(handle, 16 * unit);
   pen.text(handle, "T", { fill: "trial", bold: true, size: 1.2 });
 }

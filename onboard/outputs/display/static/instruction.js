@@ -36,7 +36,7 @@ function advised({ advice, handover, route }, elapsed_s) {
       h("p.reason", !safe && h("b", "NO SAFE PLAN"), sentence(advice.reason.replace(/^no safe plan: /, ""))),
     ),
     next
-      ? h("p.then", h("small", "NEXT"), h("span", next.text), h("small", "in"), h("b", minutes(next.in_s - elapsed_s)))
+      ? h("p.then", h("small", "NEXT"), h("span", sentence(next.text.replace(/^Steady on [^,]*, /, ""))), h("small", "in"), h("b", minutes(next.in_s - elapsed_s)))
       : h("p.then", h("span", sentence(handover.reason))),
   ];
 }

@@ -1,6 +1,7 @@
 // Drawing on the plan view. Colours are the palette's names; widths and dashes grow with the text.
 
 const DESIGN_REM = 15;
+const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
 
 export class Pen {
   #labels = [];
@@ -70,13 +71,15 @@ export class Pen {
     this.#setFont(style);
     context.setLineDash([]);
     Object.assign(context, { lineWidth: 3 * this.unit, strokeStyle: colour("water"), fillStyle: colour(style.fill) });
-    context.strokeText(text, ...at);
+    context.globalAlpha = 0.7;
+    if (style.halo ?? true) context.strokeText(text, ...at);
+    context.globalAlpha = 1;
     context.fillText(text, ...at);
   }
 
   /** Keep labels off a symbol. */
-  reserve([x, y], reach) {
-    this.#taken.push([x, y, reach, reach]);
+  reserve([x, y], across, up = across) {
+    this.#taken.push([x, y, across, up]);
   }
 
   /** Ask for a name beside a symbol. It is written last, where it hides nothing that outranks it. */
@@ -90,7 +93,9 @@ export class Pen {
       this.#setFont(style);
       const [across, up] = [view.context.measureText(text).width / 2 + 2, 0.5 * view.rem];
       const gap = (style.gap ?? 12) * this.unit;
-      const spot = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]]
+      // Beside or astern of a ship, to stay off her vector.
+      const angle = view.angle(style.course_deg);
+      const spot = SIDES.filter(([x, y]) => style.course_deg == null || x * Math.sin(angle) - y * Math.cos(angle) < 0.55)
         .map(([x, y]) => [at[0] + x * (across + gap), at[1] + y * (up + gap)])
         .find(([x, y]) =>
           view.shows([x - across, y - up]) && view.shows([x + across, y + up]) &&

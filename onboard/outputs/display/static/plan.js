@@ -1,10 +1,10 @@
 // The plan view: what is drawn in which order, and what a finger on it does.
 
 import { drawChart, drawTerminals } from "./chart.js";
-import { drawPlan, drawPointer, drawRing, drawTrack, drawTrial } from "./courses.js";
+import { drawAdvisedCourse, drawCourseMark, drawForecasts, drawPlan, drawRing, drawTrack, drawTrial } from "./courses.js";
 import { $, freshContext } from "./dom.js";
 import { Pen } from "./pen.js";
-import { drawClosestApproaches, drawOwnShip, drawTargets } from "./ships.js";
+import { drawClosestApproaches, drawOwnShip, drawTargets, isThreat } from "./ships.js";
 import { state, update, watch } from "./state.js";
 import { tryCourse } from "./trial.js";
 import { View, apart } from "./view.js";
@@ -12,9 +12,11 @@ import { View, apart } from "./view.js";
 // Each range in miles, with a vector time in minutes that keeps a ferry's vector on the screen.
 const VECTOR_MIN = new Map([[0.125, 0.5], [0.25, 1], [0.5, 1], [0.75, 2], [1.5, 3], [3, 6], [6, 6], [12, 12]]);
 const RANGES_NM = [...VECTOR_MIN.keys()];
+const FIRST_RANGE_MIN = 3;
 const TOUCH_REM = 1.8;
 
 const canvas = $("#plan canvas");
+const floating = ["#own", "#passage", "#scale", "#zoom", "#trial-flag"].map($);
 let view = null;
 let pending = false;
 
@@ -32,19 +34,23 @@ function draw() {
 
   if (state.chart) drawChart(pen, state.chart);
   drawTerminals(pen, route);
-  drawRing(pen, advice?.unsafe_courses_deg ?? []);
   if (state.tab === "why") {
     for (const { track } of why?.candidates ?? []) drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
   }
+  drawForecasts(pen, why?.forecasts ?? [], targets.filter((each) => state.tab === "why" || isThreat(each)));
   if (advice) drawPlan(pen, advice);
+  drawRing(pen, advice?.unsafe_courses_deg ?? []);
   if (own) {
-    drawClosestApproaches(pen, own, targets, selected);
+    if (!trial) drawClosestApproaches(pen, own, targets, selected);
     drawOwnShip(pen, own, vector_s);
-    drawPointer(pen, own.cog_deg, { stroke: "ink", fill: "water", width: 1.6 });
+    drawCourseMark(pen, own.cog_deg, "ink");
   }
-  if (advice) drawPointer(pen, advice.course_deg, { fill: "advice", stroke: "water" });
+  if (advice) drawAdvisedCourse(pen, advice.course_deg);
   drawTargets(pen, targets, vector_s, selected);
-  if (trial) drawTrial(pen, trial);
+  if (trial) drawTrial(pen, trial, targets);
+  for (const { offsetLeft: x, offsetTop: y, offsetWidth: width, offsetHeight: height } of floating) {
+    pen.reserve([x + width / 2, y + height / 2], width / 2, height / 2);
+  }
   pen.writeLabels();
 }
 
@@ -87,7 +93,13 @@ $("#orientation").onclick = () => update({ courseUp: !state.courseUp });
 new ResizeObserver(redraw).observe(canvas);
 
 watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "trial", "tab"], redraw);
+watch(["setup"], ({ setup, range_nm }) => {
+  // Until the navigator chooses, the shortest range that shows the next few minutes' run.
+  const run_nm = (setup?.service_speed_kn * FIRST_RANGE_MIN) / 60;
+  if (setup && !RANGES_NM.includes(range_nm)) update({ range_nm: RANGES_NM.find((each) => each >= run_nm) });
+});
 watch(["range_nm", "courseUp"], ({ range_nm, courseUp }) => {
+  if (!range_nm) return;
   $("#range").textContent = `${range_nm} NM`;
   $("#vectors").textContent = `Vectors ${VECTOR_MIN.get(range_nm)} min`;
   $("#orientation").textContent = courseUp ? "Course up" : "North up";

@@ -7,7 +7,7 @@ import { state, update, watch } from "./state.js";
 const SLICE_S = 5;
 const DAY_S = 86_400;
 // Each kind of mark has its own height, as [top, bottom] in parts of the timeline's.
-const MARKS = { order: [0.56, 0.9], caution: [0.36, 0.46], warning: [0.24, 0.46], alarm: [0.06, 0.46] };
+const MARKS = { order: [0.47, 0.68], caution: [0.32, 0.4], warning: [0.21, 0.4], alarm: [0.04, 0.4] };
 
 const [seek, pace, goTo, canvas] = [$("#seek"), $("#pace"), $("#go-to"), $("#timeline canvas")];
 let slices = []; // [time_s, marks]
@@ -77,7 +77,7 @@ function drawTimeline() {
   context.fillStyle = colour("surface");
   context.fillRect(0, 0, width, height);
   context.fillStyle = colour("line");
-  context.fillRect(0, height / 2, width, 1);
+  context.fillRect(0, 0.43 * height, width, 1);
   for (const [kind, [top, bottom]] of Object.entries(MARKS)) {
     context.fillStyle = colour(kind === "order" ? "advice" : kind);
     slices.forEach(([, marks], index) => {
@@ -86,10 +86,9 @@ function drawTimeline() {
   }
   if (!slices.length) return;
   const label = (index) => new Date(1000 * slices.at(index)[0]).toISOString().slice(11, 16);
-  Object.assign(context, { font: `${0.8 * rem}px ${font}`, fillStyle: colour("muted"), strokeStyle: colour("surface"), lineWidth: 4 });
+  Object.assign(context, { font: `${0.8 * rem}px ${font}`, fillStyle: colour("muted") });
   for (const [align, text, at] of [["left", label(0), 8], ["right", label(-1) + (loaded ? "" : " loading…"), width - 8]]) {
     context.textAlign = align;
-    context.strokeText(text, at, 0.95 * height);
     context.fillText(text, at, 0.95 * height);
   }
 }

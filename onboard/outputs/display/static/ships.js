@@ -14,12 +14,11 @@ const facing = (ship) => ship.heading_deg ?? ship.cog_deg ?? 0;
 const toneOf = (target) => ({ alarm: "alarm", warning: "warning-ink" })[target.alert] ?? "target";
 
 function drawHull(pen, at, ship, style) {
-  if (!(ship.length_m * pen.view.scale > 9 * pen.unit)) return false;
+  if (!(ship.length_m * pen.view.scale > 9 * pen.unit)) return;
   const [half, side] = [ship.length_m / 2, (ship.beam_m ?? ship.length_m / 6) / 2];
   const shoulder = Math.max(half - 2.5 * side, 0);
   const outline = [[0, half], [side, shoulder], [side, -half], [-side, -half], [-side, shoulder]];
   pen.shape(at, facing(ship), outline, pen.view.scale, style);
-  return true;
 }
 
 function drawVector(pen, at, ship, vector_s, style) {
@@ -45,9 +44,11 @@ export function drawOwnShip(pen, own, vector_s) {
     const [left, right] = [-145, 145].map((turn) => view.along(tip, own.cog_deg + turn, 8 * unit));
     pen.line([left, tip, right], { stroke: "ink", width: 1.8 });
   }
-  if (!drawHull(pen, at, own, { fill: "ink", stroke: "ink" })) {
+  if (own.length_m * view.scale > 20 * unit) {
+    drawHull(pen, at, own, { fill: "ink", stroke: "ink" });
+  } else {
     pen.circle(at, 7 * unit, { stroke: "ink", fill: "water", width: 1.8 });
-    pen.circle(at, 3.5 * unit, { stroke: "ink", width: 1.8 });
+    pen.circle(at, 3.2 * unit, { stroke: "ink", width: 1.8 });
   }
   pen.reserve(at, 11 * unit);
 }
@@ -65,7 +66,8 @@ export function drawTargets(pen, targets, vector_s, selected) {
     if (!view.shows(at)) return;
     if (matters || target.sog_kn >= UNDER_WAY_KN) pen.reserve(at, 9 * pen.unit);
     if (chosen || ((matters || target.sog_kn >= UNDER_WAY_KN) && names++ < MAX_NAMES)) {
-      pen.label(at, shipName(target), { fill: toneOf(target), bold: matters, rank: chosen ? -1 : rank, gap: chosen ? 19 : 12 });
+      const place = chosen ? { rank: -1, gap: 19 } : { rank: matters ? rank : 100 + rank };
+      pen.label(at, shipName(target), { fill: toneOf(target), bold: matters, course_deg: target.cog_deg, ...place });
     }
   });
   for (const { target, at } of shown.reverse()) drawTarget(pen, at, target, vector_s, target.id === selected);
@@ -100,6 +102,6 @@ export function drawClosestApproaches(pen, own, targets, selected) {
     pen.circle(hers, 5 * unit, { stroke, fill: "water", width: 1.8 });
     pen.circle(hers, 1.6 * unit, { fill: stroke });
     pen.reserve(hers, 5 * unit);
-    pen.label(hers, "CPA", { fill: stroke, size: 0.72, rank: 50, gap: 6 });
+    pen.label(hers, "CPA", { fill: stroke, size: 0.72, rank: 50, gap: 7, course_deg: target.cog_deg + 180 });
   }
 }

@@ -18,7 +18,7 @@ export const state = {
   selected: null,
   trial: null,
   palette: "day",
-  range_nm: 0.75,
+  range_nm: null,
   courseUp: false,
   ...JSON.parse(localStorage.preferences ?? "{}"),
 };

@@ -5,7 +5,7 @@ import { UNKNOWN, age, degrees, distance, knots, minutes, percent, shipName } fr
 import { state, update, watch } from "./state.js";
 
 const MAX_ROWS = 30;
-const HEADINGS = ["Grade, ship", "Range", "CPA", "TCPA", "BCR", "Age"];
+const HEADINGS = ["Grade, ship", "Range", "CPA", "TCPA", "BCR"];
 const ENCOUNTERS = {
   head_on: "Head-on",
   crossing_give_way: "From starboard",
@@ -42,9 +42,9 @@ function entry(target) {
     h("span", distance(target.range_m)),
     h("span.closest", past ? UNKNOWN : distance(target.dcpa_m)),
     h("span.closest", past ? "past" : minutes(target.tcpa_s)),
-    h("span", target.bcr_m < 0 && "−", distance(target.bcr_m)),
-    h("span", age(target.age_s)),
+    h("span", target.bcr_m <= -0.5 && "−", distance(target.bcr_m)),
     h("span.detail", summary(target, chosen)),
+    h("span.age", { title: "Since her last report" }, `${age(target.age_s)} old`),
   );
 }
 

@@ -34,6 +34,7 @@ watch(["record", "tab"], ({ record, why, tab }) => {
   if (!record) return fill($("#why"));
   const crossing = record.targets.filter((target) => target.bow_probability != null);
   fill($("#why"),
+    h("p.nothing", `Destination ${record.route.destination ?? "none"} · ${record.route.rules} rules · w ${record.route.economy_weight}`),
     h("h2", "Plans weighed"),
     why?.candidates.length ? plans(why.candidates) : nothing(`None: ${record.handover.reason}`),
     h("h2", "The policy's Q-values"),

@@ -1,0 +1,88 @@
+"""`ferrypilot replay --display`, as a real process in real Chromium."""
+
+import json
+import re
+import signal
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.display import TANKER, TUG, replaying, route, write_log
+from tests.support.service import FERRYPILOT, free_port
+
+
+@pytest.fixture(scope="module")
+def arguments(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("replay")
+    (folder / "ferry.toml").write_text(route())
+    return write_log(folder / "log.nmea", 180, [TANKER, TUG]), "--config", folder / "ferry.toml"
+
+
+def test_an_engineer_finds_a_moment_and_asks_why(arguments, screen):
+    printed = subprocess.check_output([*FERRYPILOT, "replay", "--jsonl", *arguments])
+    records = [json.loads(line) for line in printed.splitlines()]
+    with replaying(*arguments) as (process, url):
+        page = screen(url)
+        clock = page.locator("#clock")
+        expect(page.locator("#player[data-loaded]")).to_contain_text("REPLAY")
+        expect(page.locator("#helm")).to_be_hidden()
+        assert page.request.post(f"{url}api/command", data={"name": "take_over"}).status == 404
+        assert page.request.get(f"{url}api/slice?index={len(records)}").status == 400
+        shown = [page.request.get(f"{url}api/slice?index={n}").json() for n in range(len(records))]
+        assert [each["record"] for each in shown] == records
+
+        page.fill("#go-to", "14:31:07")
+        page.keyboard.press("Enter")
+        expect(clock).to_contain_text("14:31:05")
+        page.click("nav [data-tab=why]")
+        [moment] = [each for each in shown if "14:31:05" in each["record"]["time"]]
+        why = page.locator("#why")
+        assert len(moment["why"]["candidates"]) > 1 and moment["why"]["q_values"]
+        for plan in moment["why"]["candidates"]:
+            expect(why).to_contain_text(
+                re.compile(f"{plan['label']}.*{re.escape(plan['verdict'])}")
+            )
+        for action, value in moment["why"]["q_values"].items():
+            expect(why).to_contain_text(f"{action}{value:.3f}"[:-1])
+        expect(why).to_contain_text(re.compile(rf"masters.*{TANKER[0]}\d+%"))
+        page.keyboard.press("3")
+        expect(page.locator("#trial .verdict")).to_contain_text(f"Unsafe: {TANKER[0]}")
+
+        page.keyboard.press("ArrowLeft")
+        expect(clock).to_contain_text("14:31:00")
+        page.fill("#go-to", "9:15")
+        page.keyboard.press("Enter")
+        expect(page.locator("#notice")).to_have_text("The log has no slice at 9:15 UTC.")
+
+        marks = [m for _, m in page.request.get(f"{url}api/timeline?start=0").json()["slices"]]
+        alarmed = [any(a["priority"] == "alarm" for a in record["alerts"]) for record in records]
+        assert "alarm" in marks[alarmed.index(True)]
+        orders = {record["advice"]["order_number"] for record in records if record["advice"]}
+        assert sum("order" in each for each in marks) == len(orders)
+        page.fill("#seek", "0")
+        page.click("#next")
+        first = next(index for index, each in enumerate(marks) if index and each)
+        expect(clock).to_contain_text(records[first]["time"][11:19])
+
+        page.select_option("#pace", "100")
+        page.get_by_role("button", name="Play").click()
+        expect(clock).to_contain_text(records[-1]["time"][11:19])
+        expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+
+
+def test_a_replay_listens_where_the_users_settings_say(arguments, tmp_path):
+    (config := tmp_path / "ferry.toml").write_text(f'display.listen = "127.0.0.1:{free_port()}"')
+    with replaying(arguments[0], "--config", config) as (_, url):
+        assert url.split("/")[2] in config.read_text()
+
+
+def test_a_log_with_nothing_to_show_says_what_it_lacks(tmp_path):
+    (log := tmp_path / "notes.txt").write_text("not a log\n")
+    command = [*FERRYPILOT, "replay", "--display", log]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1
+    assert "no valid sentences" in done.stderr and len(done.stderr.splitlines()) == 1
