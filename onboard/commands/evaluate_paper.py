@@ -17,7 +17,7 @@ def paper(
         list[float] | None,
         typer.Option("--w", min=0, max=1, help="Only this w in the sweep; may be repeated."),
     ] = None,
-    steps: Annotated[int, typer.Option(min=200, help="Training steps for each agent.")] = 12_000,
+    steps: Annotated[int, typer.Option(min=200, help="Training steps for each agent.")] = 15_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     plots: Plots = None,
     as_json: Json = False,

@@ -13,7 +13,7 @@ from onboard.shore.training.dqn import Layers, Recipe, q_values, train
 
 SIDE_BY_SIDE = 16
 RECIPE = Recipe(
-    steps=12_000,
+    steps=15_000,
     hidden=(64, 64),
     batch=128,
     discount=0.99,
@@ -54,7 +54,7 @@ def sail_greedily(
 def train_agent(
     scenario: Scenario, weight: float, patterns: Sequence[int], steps: int, seed: int
 ) -> Agent:
-    world, tries, episodes = PaperWorld(scenario, weight, patterns, SIDE_BY_SIDE), [], []
+    world, tries, episodes = PaperWorld(scenario, weight, patterns, SIDE_BY_SIDE, seed), [], []
     for layers in train(world, replace(RECIPE, steps=steps, seed=seed)):
         tries.append(sail_greedily(scenario, weight, patterns, layers))
         episodes.append(world.episodes_ended)

@@ -33,15 +33,24 @@ def safety_reward(opened_m: Array, inside: Array, weight: float) -> Array:
 
 
 class PaperWorld:
-    """Many episodes of one scenario. `patterns` has one for each target: 1 ahead, 0 astern."""
+    """Many episodes of one scenario; the odd-numbered ones start on the way.
+
+    `patterns` has one entry for each target: 1 ahead, 0 astern, -1 none.
+    """
 
     actions = 3
 
     def __init__(
-        self, scenario: Scenario, weight: float, patterns: Sequence[int], episodes: int
+        self,
+        scenario: Scenario,
+        weight: float,
+        patterns: Sequence[int],
+        episodes: int,
+        seed: int = 0,
     ) -> None:
         self._scenario, self._weight, self._patterns = scenario, weight, np.array(patterns)
         self._handling, self._rows = scenario.ship.handling, np.arange(episodes)
+        self._rng = np.random.default_rng(seed)
         self._domain_m = scenario.planner.domain_lengths * scenario.length_m
         self._policy_m = scenario.planner.policy_radius_domains * self._domain_m
         self._last_slice = scenario.time_limit_s // SLICE_S
@@ -56,13 +65,28 @@ class PaperWorld:
         self.episodes_ended = 0
         self.reached_m = self.position_m  # where the last step ended, before any restart
         self.arrived = np.zeros(episodes, bool)
-        self._restart(self._rows)
+        self._restart(np.ones(episodes, bool))
 
     def _restart(self, which: Array) -> None:
         scenario = self._scenario
         self.position_m[which], self.slices[which] = scenario.start_m, 0
         self.course_deg[which], self.speed_mps[which] = scenario.course_deg, scenario.speed_mps
+        # Random turns alone seldom find the destination, or the far side of the first ship.
+        for row in self._rows[which & (self._rows % 2 == 1)]:
+            self._start_on_the_way(row)
         self._look()
+
+    def _start_on_the_way(self, row: int) -> None:
+        """Somewhere that she could have reached by then, on any course within 90° of the line."""
+        scenario, rng, speed_mps = self._scenario, self._rng, self._handling.service_speed_mps
+        share, line_m = rng.random(), scenario.destination_m - scenario.start_m
+        aside_m = rng.uniform(-1, 1) * SCOPE_M * min(1, 2 * share)
+        run_m = share * line_m + vector(aside_m, self._direct_deg + 90)
+        self.position_m[row] = np.clip(scenario.start_m + run_m, *self._scope_m)
+        taken = rng.uniform(1.05, 1.5) * norm(run_m) / speed_mps / SLICE_S
+        self.slices[row] = min(taken, self._last_slice - 1)
+        self.course_deg[row] = self._direct_deg + rng.uniform(-90, 90)
+        self.speed_mps[row] = speed_mps
 
     def _look(self) -> None:
         """Eq. 6 holds one target: the nearest of those whose crossing is unfinished."""
