@@ -29,6 +29,7 @@ from onboard.shore.simulation.voyage import Voyage, sail
 
 # Length, beam, speed in knots, turn rate, acceleration, and the depth that she needs.
 FERRIES = [(30, 8, 14, 4.0, 0.25, 2.5), (55, 12, 11, 3.0, 0.12, 3.5), (100, 20, 10, 1.5, 0.08, 5.5)]
+APPROACH_KN = 3.0
 HEADROOM_M = 15
 RUN_M = (700, 2200)
 
@@ -40,6 +41,7 @@ class Waters:
     file: Path
     frame: Frame
     water_m: shapely.Geometry
+    shore_m: shapely.Geometry  # the water's edge, but for buoys and rocks
     roomy_m: shapely.Geometry  # a ship's length across, at the least
 
 
@@ -59,7 +61,9 @@ def chart_waters(path: Path, folder: Path) -> Iterator[Waters]:
         )
         roomy_m = max(shapely.get_parts(water_m.buffer(-length_m / 2 - beam_m)), key=shapely.area)
         shapely.prepare(water_m)
-        yield Waters(path.stem, ship, file, frame, water_m, roomy_m)
+        rings = shapely.get_parts(water_m.boundary)
+        shore_m = shapely.multilinestrings(rings[shapely.length(rings) > 500])
+        yield Waters(path.stem, ship, file, frame, water_m, shore_m, roomy_m)
 
 
 def berth(waters: Waters, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -78,7 +82,9 @@ def traffic(waters: Waters, ends_m: Array, rng: np.random.Generator) -> Iterator
             meet_s = 40 + share * norm(run_m) / (waters.ship.service_speed_kn * KNOT_MPS)
             times_s = np.array([max(meet_s - 240, -WARM_UP_S), meet_s + 120])
             track_m = meet_m + vector(speed_mps * (times_s - meet_s), rng.uniform(0, 360))
-            if waters.water_m.covers(shapely.LineString(track_m).buffer(20)):
+            track = shapely.LineString(track_m)
+            off_berths = track.distance(shapely.MultiPoint(ends_m)) > 2 * waters.ship.length_m + 30
+            if off_berths and waters.water_m.covers(track.buffer(20)):
                 yield Target(mmsi, np.column_stack([times_s, track_m]), length_m=40, beam_m=9)
                 break
 
@@ -89,6 +95,8 @@ def crossing(waters: Waters, number: int, seed: int) -> Scenario:
         (start_m, off_start_m), (end_m, off_end_m) = berth(waters, rng), berth(waters, rng)
         direct = shapely.LineString([off_start_m, off_end_m])
         if not RUN_M[0] < direct.length < RUN_M[1]:
+            continue
+        if not shapely.dwithin(waters.shore_m, shapely.points([start_m, end_m]), 0.1).all():
             continue
         if waters.water_m.covers(direct) == bool(number % 2):
             continue
@@ -108,7 +116,7 @@ def crossing(waters: Waters, number: int, seed: int) -> Scenario:
         planner=Planner(rules="inland" if number // 2 % 2 else "colreg"),
         water=waters.file,
         arrival_radius_m=max(50.0, 0.75 * waters.ship.length_m),
-        approach_speed_kn=3.0,
+        approach_speed_kn=APPROACH_KN,
         berthed=True,
         seed=number,
     )
@@ -145,6 +153,9 @@ def main() -> None:
             faults = {
                 "grounded": room_m == 0,
                 "not_arrived": voyage.outcome != "arrived",
+                "arrived_too_fast": bool(
+                    norm(voyage.velocity_mps[-1]) > (APPROACH_KN + 1) * KNOT_MPS
+                ),
                 "domain_entered": result.domain_entered,
             }
             counts.update({"crossings": 1, "targets": len(voyage.scenario.targets), **faults})

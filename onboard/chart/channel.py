@@ -12,6 +12,7 @@ SURROUND_M = 2500.0  # the least water taken in round a passage
 _FARTHEST_M = 30_000.0  # the most
 _FINEST_STEP_M = 6.0
 _MOST_NODES = 1_500_000
+_PIER_M = 1.0
 _LAND_COST = 10  # a berth's approach goes this far by water to save a metre over land
 
 
@@ -68,7 +69,11 @@ class Channel:
         pockets = []
         for approach in filter(None, self._approaches):
             berth = shapely.Point(approach.coords[0])
-            pockets += [berth.buffer(radius_m), approach.buffer(1.4 * self.room.least_m)]
+            pocket = berth.buffer(radius_m) | approach.buffer(1.4 * self.room.least_m)
+            # The far side of a pier stays shut off, or she would be advised straight over it.
+            pools = shapely.get_parts(polygons(self.water_m & pocket.buffer(_PIER_M)))
+            beyond = pools[~shapely.intersects(pools, approach)]
+            pockets.append(pocket - polygons(beyond).buffer(_PIER_M))
         return polygons(self.water_m.union(shapely.union_all(pockets)))
 
     def without_needless_narrows(self, places_m: Array) -> shapely.Polygon:

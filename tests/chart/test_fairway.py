@@ -126,7 +126,9 @@ def test_a_berth_on_the_edge_can_be_left_and_reached(beyond_m):
 
 def test_a_berth_is_reached_from_its_own_side_of_a_pier():
     pier, end = box(1500, 0, 1503, 400), (1504.0, 100.0)
-    track = follow(fairway(BASIN - pier, end=end), end=end)
+    way = fairway(BASIN - pier, end=end)
+    assert way.clearance_m(at(1500.5, 100)) <= 0
+    track = follow(way, end=end)
     assert track.distance(pier) > 9
     assert track.coords[-1][0] > 1503
 

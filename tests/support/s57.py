@@ -73,7 +73,7 @@ def _positions(points_m):
 
 
 def write_cell(path, objects, *, edition=1, update=0, scale=10_000, date="20260101", depth_unit=1):
-    """Objects are (class, shape in FRAME's metres, attributes). In an update they are insertions."""
+    """Objects are (class, shape in FRAME's metres, attributes). An update inserts them."""
     records = []
 
     def add(*fields):
