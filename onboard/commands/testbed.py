@@ -46,6 +46,9 @@ def mine(
     ] = None,
     layer: Annotated[str | None, Option(help="The layer of a polygon file that is water.")] = None,
     depth_field: Annotated[str | None, Option(help="A polygon file's field of depths.")] = None,
+    train_share: Annotated[
+        float, Option(min=0, max=0.9, help="Keep this share, the earliest, for training alone.")
+    ] = 0.0,
     seed: Annotated[int, Option(min=0, help="Fixes the result.")] = 0,
     replace: Annotated[bool, Option("--replace", help="Replace a test bed in DIR.")] = False,
 ) -> None:
@@ -66,7 +69,7 @@ def mine(
     from onboard.shore.testbed.waters import Waters
 
     settings = load_settings(config)
-    criteria = Criteria(min_speed, length_m, tuple(own or ()), window)
+    criteria = Criteria(min_speed, length_m, tuple(own or ()), window, train_share)
     with store.building(out, replace=replace) as folder:
         # The recorded ships passed under the bridges, so only spans of unknown height stay shut.
         needs = Needs(draught + clearance, headroom_m=0)

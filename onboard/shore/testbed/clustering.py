@@ -10,10 +10,12 @@ from sklearn.cluster import KMeans
 from sklearn.neighbors import kneighbors_graph
 
 from onboard.geo import Array
+from onboard.shore.testbed.features import NEVER_MIXED
 
 AREA_FEATURES_KEPT = 3
 MOST_MEANS = 6
 NEIGHBOURS = 10
+MOST_BITS_APART = 3  # what one more target adds; a wider cluster has no member that stands for it
 # Silhouettes and linkage cost the square of their input, so they see at most this many points.
 SAMPLE = 2000
 FITTED = 50_000
@@ -44,7 +46,7 @@ def cluster(area: Array, own: Array, types: Array, encounters: Array, seed: int)
         lambda rows: k_means(_standard(area[rows][:, by_area.kept]), rng),
         lambda rows: k_means(own[rows][:, by_own.kept], rng, LEAST_DIFFERENCE[by_own.kept].sum()),
         lambda rows: link(types[rows]),
-        lambda rows: link(encounters[rows]),
+        lambda rows: link(encounters[rows], NEVER_MIXED),
     ]
     stages = np.zeros((len(area), len(steps)), np.int64)
     for stage, step in enumerate(steps):
@@ -108,30 +110,36 @@ def k_means(points: Array, rng: np.random.Generator, least_difference: float = 0
     return cdist(points, centres[np.argsort(centres.sum(axis=1))]).argmin(axis=1)
 
 
-def link(bits: Array) -> Array:
-    """Complete linkage of logical arrays by Hamming distance, cut at the best silhouette."""
+def link(bits: Array, decisive: int = 0) -> Array:
+    """Complete linkage of logical arrays by Hamming distance, cut at the best silhouette.
+
+    Arrays that differ in a `decisive` bit never share a cluster.
+    """
+
+    def hamming(a: Array, b: Array) -> tuple[Array, Array]:
+        differing = a[:, None] ^ b
+        distance = np.bitwise_count(differing).astype(float)
+        return distance, np.where(differing & decisive, MOST_BITS_APART + 1, distance)
+
     patterns, pattern_of, counts = np.unique(bits, return_inverse=True, return_counts=True)
     labels = np.arange(len(patterns))
     order = np.argsort(-counts, kind="stable")
     common, rare = order[:SAMPLE], order[SAMPLE:]
     if len(common) > 2:
-        distance = _hamming(patterns[common], patterns[common])
-        tree = linkage(squareform(distance), "complete")
+        distance, barred = hamming(patterns[common], patterns[common])
+        tree = linkage(squareform(barred), "complete")
         # Distances tie, so only a cut at a whole height is the same whatever the input's order.
-        cuts = {h: fcluster(tree, h, "distance") for h in np.unique([0, *tree[:, 2]])[:-1]}
+        heights = np.unique([0, *tree[:, 2]])[:-1]
+        cuts = {h: fcluster(tree, h, "distance") for h in heights[heights <= MOST_BITS_APART]}
         height = max(cuts, key=lambda h: silhouette(distance, cuts[h], counts[common]))
         labels[common] = len(patterns) + cuts[height]
         for batch in np.array_split(rare, len(rare) // SAMPLE + 1) if height else ():
-            away = _hamming(patterns[batch], patterns[common])
+            _, away = hamming(patterns[batch], patterns[common])
             joins = away.min(axis=1) <= height
             labels[batch[joins]] = labels[common[away.argmin(axis=1)[joins]]]
     _, first, cluster_of = np.unique(labels, return_index=True, return_inverse=True)
     rank = np.argsort(np.lexsort((first, -np.bincount(cluster_of, counts))))
     return rank[cluster_of][pattern_of]
-
-
-def _hamming(a: Array, b: Array) -> Array:
-    return np.bitwise_count(a[:, None] ^ b).astype(float)
 
 
 def _standard(features: Array) -> Array:

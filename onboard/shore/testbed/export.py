@@ -12,7 +12,8 @@ from onboard.geo import Array, norm
 from onboard.shore.simulation.scenario import save_scenario
 from onboard.shore.testbed import features, wording
 from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.scenarios import STEP_S, Recording, fair_part, recording, scenario
+from onboard.shore.testbed.recording import STEP_S, Fixes, Recording
+from onboard.shore.testbed.scenarios import fair_part, scenario
 from onboard.shore.testbed.situations import MINUTE_S, with_targets
 from onboard.shore.testbed.store import TRAINING, WATER, Cluster, Drawing, points
 from onboard.shore.testbed.survey import Stretch
@@ -41,7 +42,7 @@ def revisit(
     _, own_rows, here = np.intersect1d(
         everyone.minute << 32 | everyone.mmsi, wanted, assume_unique=True, return_indices=True
     )
-    survey_rows = iter(rows[here].tolist())
+    survey_rows, fixes = iter(rows[here].tolist()), Fixes(stretch.fixes)
     window_s = (everyone.lat.shape[1] - 1) * MINUTE_S
     for found in with_targets(everyone, own_rows):
         quadrants, meetings = features.quadrants(found).tolist(), features.meetings(found).tolist()
@@ -51,8 +52,8 @@ def revisit(
         bounds = np.searchsorted(found.situation, np.arange(len(found.own.mmsi) + 1))
         for n, mmsi in enumerate(found.own.mmsi.tolist()):
             hers, start_s = range(bounds[n], bounds[n + 1]), int(found.own.minute[n]) * MINUTE_S
-            tracks = [stretch.tracks[other] for other in found.targets.mmsi[hers].tolist()]
-            seen = recording(stretch.tracks[mmsi], tracks, heard_s[hers], start_s, window_s)
+            ships = np.append(mmsi, found.targets.mmsi[hers])
+            seen = fixes.recording(ships, np.append(0, heard_s[hers]), start_s, window_s)
             closest_m = seen.ranges_m.min(axis=1).tolist()
             met = [
                 wording.Met(
@@ -97,15 +98,21 @@ def write_cluster(
     return cluster
 
 
-def write_training(
-    situation: Situation, area: str, fleet: Fleet, waters: Waters, folder: Path
-) -> str | None:
+def write_training(situation: Situation, fleet: Fleet, waters: Waters, folder: Path) -> str | None:
     """Save a scenario to train on, if it is a fair one, and give its name."""
     start, end, flaw = fair_part(situation.seen, fleet, waters)
     if flaw:
         return None
     path = Path(TRAINING, f"{situation.start:%Y%m%d-%H%M}-{situation.seen.mmsi}.toml")
-    _save(situation, (start, end), fleet, folder, path, _sentence(situation, area, fleet), 1)
+    _save(
+        situation,
+        (start, end),
+        fleet,
+        folder,
+        path,
+        _sentence(situation, wording.ANY_AREA, fleet),
+        1,
+    )
     return path.stem
 
 

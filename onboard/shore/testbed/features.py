@@ -36,6 +36,12 @@ class Meeting(IntEnum):
     STOPPED = 5
 
 
+NEVER_MIXED = sum(
+    1 << QUADRANT_BITS + meeting
+    for meeting in (Meeting.HEAD_ON, Meeting.OVERTAKING, Meeting.OVERTAKEN)
+)
+
+
 def ship_type(code: int | None) -> int:
     """The index in `SHIP_TYPES` of an AIS ship type."""
     return _TYPE_OF_CODE.get(code or 0, SHIP_TYPES.index("unknown"))

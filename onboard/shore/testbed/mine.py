@@ -39,26 +39,29 @@ def mine(
     with progress("Finding situations", len(spans(history))) as advance:
         found = survey(stretches(history, criteria.window_min, advance), fleet, waters, criteria)
     _require_situations(found.funnel, criteria, fleet)
-    columns = found.columns
+    # The situations kept for training come first: row n of `columns` is the survey's n + kept.
+    kept = int(criteria.training_share * found.funnel["with_obstacles"])
+    columns = {name: values[kept:] for name, values in found.columns.items()}
     with progress("Clustering"):
         result = clustering.cluster(*(columns[name] for name in _CLASSES), seed)
+        selected = [AREA_FEATURES[n] for n in result.area.kept]
+        selected += [OWN_FEATURES[n] for n in result.own.kept]
         groups = clustering.members(result.stages)
         areas = wording.area_names(result.stages[:, 0].max() + 1)
-        about = _describe(groups, result.stages, columns, areas)
+        about = _describe(groups, result.stages, columns, areas, selected)
         counts = _counts(groups, result.stages, columns["encounters"])
-        scored = np.array(list(about))
-        spare = choice.for_training(scored, columns, criteria.window_min, MOST_FOR_TRAINING)
+        scored = kept + np.array(list(about))
+        spare = choice.for_training(scored, found.columns, criteria.window_min, MOST_FOR_TRAINING)
 
     (folder / WATER).write_bytes(waters.water.to_bytes())
     rows, clusters, training = np.union1d(scored, spare), [], []
     with progress("Writing scenarios", len(rows)) as advance:
         for stretch in stretches(history, criteria.window_min):
-            for situation in export.revisit(stretch, rows, columns, fleet):
-                if of := about.get(situation.row):
+            for situation in export.revisit(stretch, rows, found.columns, fleet):
+                if of := about.get(situation.row - kept):
                     clusters.append(export.write_cluster(situation, of, fleet, waters, folder))
                 else:
-                    area = areas[result.stages[situation.row, 0]]
-                    training.append(export.write_training(situation, area, fleet, waters, folder))
+                    training.append(export.write_training(situation, fleet, waters, folder))
                 advance()
 
     sample = np.random.default_rng(seed).permutation(len(result.stages))[:PLACES_MAPPED]
@@ -80,8 +83,7 @@ def mine(
         notes=[*history.notes, *waters.notes, *fleet.notes()],
         counts={"fixes": history.rows, "vessels": len(history.vessels), **found.funnel, **counts},
         laplacian={name: None if np.isnan(score) else round(score, 4) for name, score in scores},
-        selected=[AREA_FEATURES[n] for n in result.area.kept]
-        + [OWN_FEATURES[n] for n in result.own.kept],
+        selected=selected,
         areas=dict(zip(areas, np.bincount(result.stages[:, 0]).tolist(), strict=True)),
         ship_types={wording.types_name(bits): count for bits, count in types.most_common()},
         places=list(zip(*(values.tolist() for values in places), strict=True)),
@@ -101,7 +103,7 @@ def _require_situations(funnel: Counter[str], criteria: Criteria, fleet: Fleet) 
         "own_ships": f"no vessel under way matches --own or --own-length{unknown}",
         "on_chart": "no own ship sailed within the chart; is it of these waters?",
         "with_targets": "no own ship had another vessel within 1 NM",
-        "situations": "no ships met within 1 NM of anything charted",
+        "with_obstacles": "no ships met within 1 NM of anything charted",
     }
     for test, cause in causes.items():
         if not funnel[test]:
@@ -109,10 +111,19 @@ def _require_situations(funnel: Counter[str], criteria: Criteria, fleet: Fleet) 
 
 
 def _describe(
-    groups: list[Array], stages: Array, columns: dict[str, Array], areas: list[str]
+    groups: list[Array],
+    stages: Array,
+    columns: dict[str, Array],
+    areas: list[str],
+    selected: list[str],
 ) -> dict[int, dict[str, Any]]:
     """Each cluster's fields, by the row of the situation that stands for it."""
-    helms = [wording.helm_names(stages[stages[:, 0] == n, 1].max() + 1) for n in range(len(areas))]
+    most = [stages[stages[:, 0] == area, 1].max() for area in range(len(areas))]
+    helms = [wording.helm_names(highest + 1, selected) for highest in most]
+    mixes = {
+        tuple(stages[rows[0], :3]): wording.mixes_name(columns["types"][rows].tolist())
+        for rows in clustering.members(stages[:, :3])
+    }
     about = {}
     for rows in groups:
         row = choice.representative(rows, columns)
@@ -122,7 +133,7 @@ def _describe(
             "situations": len(rows),
             "area": areas[area],
             "helm": helms[area][helm],
-            "ship_types": wording.types_name(columns["types"][row]),
+            "ship_types": mixes[area, helm, types],
         }
     return about
 
@@ -136,20 +147,15 @@ def _counts(groups: list[Array], stages: Array, encounters: Array) -> dict[str, 
         published[rows, 3] = clustering.link(encounters[rows] & (1 << QUADRANT_BITS) - 1)
     pair = 1 << Meeting.HEAD_ON | 1 << Meeting.OVERTAKING
     met = encounters >> QUADRANT_BITS & pair
-
-    def mixed(clusters: list[Array]) -> int:
-        """How many hold both a head-on meeting with no overtaking and the reverse."""
-        either = {1 << Meeting.HEAD_ON, 1 << Meeting.OVERTAKING}
-        return sum(either <= set(met[rows].tolist()) for rows in clusters)
-
+    # Mixed: with both a head-on meeting and no overtaking, and the reverse.
+    either = {1 << Meeting.HEAD_ON, 1 << Meeting.OVERTAKING}
     plain = clustering.members(published)
     return {
+        "situations": len(stages),
         "clusters": len(sizes),
         "ordinary_clusters": int((sizes > 1).sum()),
         "ordinary_situations": int(sizes[sizes > 1].sum()),
         "unique": int((sizes == 1).sum()),
-        "mixed_clusters": mixed(groups),
         "quadrant_clusters": len(plain),
-        "quadrant_ordinary_situations": sum(len(rows) for rows in plain if len(rows) > 1),
-        "quadrant_mixed_clusters": mixed(plain),
+        "quadrant_mixed_clusters": sum(either <= set(met[rows].tolist()) for rows in plain),
     }

@@ -1,6 +1,6 @@
 """The report: one HTML file that holds its own data, styles and script."""
 
-from collections import Counter
+from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -23,13 +23,13 @@ def write_report(path: Path, folder: Path, bed: Bed, run: dict[str, Any] | None 
     """`run` holds `totals`, `changes`, and `scores` by cluster from the worst to the best."""
     rank = {name: n for n, name in enumerate(run["scores"] if run else ())}
     drawn = sorted(bed.clusters, key=lambda c: rank.get(c.name, len(rank)))[:CLUSTERS_DRAWN]
-    branches: Counter[tuple[str, ...]] = Counter()
+    branches = defaultdict(list)
     for cluster in bed.clusters:
         stem = cluster.name.rpartition("-")[0]
-        branches[stem, cluster.area, cluster.helm, cluster.ship_types] += cluster.situations
+        branches[stem, cluster.area, cluster.helm, cluster.ship_types].append(cluster.situations)
     data = bed.model_dump(exclude={"clusters", "training", "coverage"}) | {
         "figures": beside_the_paper(bed),
-        "branches": sorted((*key, count) for key, count in branches.items()),
+        "branches": sorted((*key, sum(sizes), len(sizes)) for key, sizes in branches.items()),
         "clusters": [c.model_dump() | {"scenario": c.scenario.as_posix()} for c in drawn],
         "chart": _chart(Water.load(folder / WATER), bed),
         "run": run,

@@ -1,24 +1,17 @@
-"""A situation as it was recorded, and as a scenario in which the adviser takes own ship's place."""
+"""Scenarios in which the adviser takes the recorded own ship's place."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from onboard.geo import Array, Frame, bearing_deg, norm
-from onboard.shore.history import Track
-from onboard.shore.simulation.model import WARM_UP_S, position_at, velocity_at
+from onboard.geo import bearing_deg, norm
+from onboard.shore.simulation.model import velocity_at
 from onboard.shore.simulation.scenario import Scenario
 from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.situations import LONGEST_GAP_S
+from onboard.shore.testbed.recording import STEP_S, Recording
 from onboard.shore.testbed.waters import Waters
 
-STEP_S = 3
-LEAD_S = WARM_UP_S + 30
-OVERTIME = 1.5  # targets sail on for this many windows, since the adviser may take longer
 REACTION_S = 20  # the helm's delay and the start of a turn
-FINEST_TRACK_S = 10
 ARRIVAL_RADIUS_M = 50.0
 MOST_TARGETS = 200
 
@@ -26,64 +19,6 @@ STARTS_IN_DOMAIN = "starts inside a domain"
 ENDS_IN_DOMAIN = "ends inside a domain"
 OFF_THE_WATER = "lies outside the safe water"
 TURNS_BACK = "own ship turns back"
-
-
-@dataclass(frozen=True)
-class Recording:
-    """Tracks are rows of seconds from the window's start, and metres from own ship's start."""
-
-    frame: Frame
-    mmsi: int
-    own: Array
-    target_mmsi: Array
-    targets: list[Array]
-    times_s: Array  # through the window; the arrays below have a position for each
-    own_m: Array
-    targets_m: Array
-
-    @cached_property
-    def ranges_m(self) -> Array:
-        return np.nan_to_num(norm(self.targets_m - self.own_m), nan=np.inf)
-
-
-def recording(
-    own: Track, targets: list[Track], heard_s: Array, start_s: float, window_s: int
-) -> Recording:
-    """`heard_s` is a time within the window at which each target was heard."""
-    first = np.searchsorted(own.time_s, start_s)
-    frame = Frame(round(float(own.lat[first]), 5), round(float(own.lon[first]), 5))
-    own_track = _cut(own, frame, start_s, 0, (0, window_s))
-    span_s = (-LEAD_S, OVERTIME * window_s)
-    tracks = [
-        _cut(t, frame, start_s, at_s, span_s) for t, at_s in zip(targets, heard_s, strict=True)
-    ]
-    times_s = np.arange(0, window_s + 1, STEP_S)
-    places_m = np.array([position_at(track, times_s) for track in (own_track, *tracks)])
-    mmsi = np.array([target.mmsi for target in targets])
-    return Recording(frame, own.mmsi, own_track, mmsi, tracks, times_s, places_m[0], places_m[1:])
-
-
-def _cut(
-    track: Track, frame: Frame, start_s: float, heard_s: float, span_s: tuple[float, float]
-) -> Array:
-    """The fixes of a span, as far either side of `heard_s` as the first long gap."""
-    reach_s = start_s + np.add(span_s, (-LONGEST_GAP_S, LONGEST_GAP_S + 1))
-    near = slice(*np.searchsorted(track.time_s, reach_s))
-    time_s = track.time_s[near] - start_s
-    piece = np.append(0, np.cumsum(np.diff(time_s) > LONGEST_GAP_S))
-    kept = piece == piece[np.searchsorted(time_s, heard_s - 1e-3)]
-    time_s, (east_m, north_m) = (
-        time_s[kept],
-        frame.to_metres(track.lat[near], track.lon[near])[kept].T,
-    )
-    first_s, last_s = max(time_s[0], span_s[0]), min(time_s[-1], span_s[1])
-    within_s = time_s[(time_s > first_s + 1) & (time_s < last_s - 1)]
-    within_s = within_s[np.diff(within_s // FINEST_TRACK_S, prepend=-np.inf) > 0]
-    within_s = within_s[np.diff(within_s, prepend=-np.inf) >= 1]
-    at_s = np.concatenate([[first_s], within_s, [max(last_s, first_s + 1)]])
-    return np.column_stack(
-        [at_s, np.interp(at_s, time_s, east_m), np.interp(at_s, time_s, north_m)]
-    )
 
 
 def fair_part(seen: Recording, fleet: Fleet, waters: Waters) -> tuple[int, int, str | None]:

@@ -69,7 +69,7 @@ def print_bed(bed: Bed) -> None:
     console.print(f". Own ship: {bed.criteria}.")
     console.print(
         "Of {own_ships:,} such windows, {on_chart:,} lie on the chart, {with_targets:,} have a "
-        "target within 1 NM, and {situations:,} an obstacle too.".format(**bed.counts)
+        "target within 1 NM, and {with_obstacles:,} an obstacle too.".format(**bed.counts)
     )
     for row in beside_the_paper(bed):
         table.add_row(*row)

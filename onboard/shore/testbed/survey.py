@@ -27,24 +27,27 @@ MARGIN_S = 2 * LONGEST_GAP_S
 
 @dataclass(frozen=True, slots=True)
 class Criteria:
-    """Which vessels count as own ship, and for how long."""
+    """Which vessels count as own ship, for how long, and which situations are clustered."""
 
     slowest_kn: float = 5.0
     length_m: tuple[float, float] | None = None
     mmsi: tuple[int, ...] = ()
     window_min: int = 6
+    training_share: float = 0.0  # of the situations, the earliest: kept out of the clusters
 
     def __str__(self) -> str:
         who = f"MMSI {', '.join(map(str, self.mmsi))}" if self.mmsi else "any vessel"
         size = " of {:g} to {:g} m".format(*self.length_m) if self.length_m else ""
-        return f"{who}{size} over {self.slowest_kn:g} kn for {self.window_min} minutes"
+        told = f"{who}{size} over {self.slowest_kn:g} kn for {self.window_min} minutes"
+        kept = f"; the earliest {self.training_share:.0%} of situations are kept for training"
+        return told + kept * (self.training_share > 0)
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
     """The windows that start in one span of time, and the fixes in and around them."""
 
-    tracks: dict[int, Track]
+    fixes: dict[str, Array]
     windows: Samples
 
 
@@ -83,7 +86,7 @@ def _read(history: History, span: tuple[int, int], window_min: int) -> Stretch:
     fixes["mmsi"] = np.repeat([t.mmsi for t in tracks], [len(t.time_s) for t in tracks])
     everyone = windows(resample(fixes), window_min)
     low, high = np.searchsorted(everyone.minute, [first, last + 1])
-    return Stretch({track.mmsi: track for track in tracks}, everyone[low:high])
+    return Stretch(fixes, everyone[low:high])
 
 
 def survey(source: Iterator[Stretch], fleet: Fleet, waters: Waters, criteria: Criteria) -> Survey:
@@ -97,7 +100,7 @@ def survey(source: Iterator[Stretch], fleet: Fleet, waters: Waters, criteria: Cr
                 batches.append(_describe(found, fleet, waters))
     for name in list(batches[0]) if batches else ():
         result.columns[name] = np.concatenate([batch.pop(name) for batch in batches])
-    result.funnel["situations"] = len(result.columns.get("mmsi", ()))
+    result.funnel["with_obstacles"] = len(result.columns.get("mmsi", ()))
     return result
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from onboard.shore.testbed.features import QUADRANTS, SHIP_TYPES, Meeting
 
 TOLD_IN_FULL = 2
+ANY_AREA = "charted water"
 _VESSELS = {
     "commercial": "a commercial ship",
     "operation": "a working vessel",
@@ -14,12 +15,16 @@ _VESSELS = {
     "unknown": "a vessel of unknown type",
 }
 _DOINGS = {
-    Meeting.HEAD_ON: ("meets {} on the opposite course", "on the opposite course"),
-    Meeting.CROSSING: ("has {} crossing", "crossing"),
-    Meeting.OVERTAKING: ("is overtaking {}", "going her way more slowly"),
-    Meeting.OVERTAKEN: ("is being overtaken by {}", "going her way faster"),
-    Meeting.IN_COMPANY: ("keeps company with {}", "keeping company"),
-    Meeting.STOPPED: ("passes {} lying stopped", "stopped"),
+    Meeting.HEAD_ON: ("she meets {} on the opposite course", "on the opposite course"),
+    Meeting.CROSSING: ("{} is on a crossing course", "crossing"),
+    Meeting.OVERTAKING: ("she is overtaking {}", "going her way more slowly"),
+    Meeting.OVERTAKEN: ("{} is overtaking her", "going her way faster"),
+    Meeting.IN_COMPANY: ("{} keeps company with her", "keeping company"),
+    Meeting.STOPPED: ("she passes {} lying stopped", "stopped"),
+}
+_HELMS = {
+    "course_deviation_deg": ("steady course", "altering course"),
+    "speed_deviation_kn": ("steady speed", "changing speed"),
 }
 _RESTRICTION = {
     2: ["less restricted", "more restricted"],
@@ -39,21 +44,28 @@ class Met(NamedTuple):
 
 def area_names(count: int) -> list[str]:
     if count == 1:
-        return ["charted water"]
+        return [ANY_AREA]
     middle = [f"moderately restricted ({rank})" for rank in range(1, count - 1)]
     names = _RESTRICTION.get(count, [_RESTRICTION[3][0], *middle, _RESTRICTION[3][2]])
     return [name.replace("restricted", "restricted water") for name in names]
 
 
-def helm_names(count: int) -> list[str]:
-    """The paper's inactive and active own ship."""
-    if count <= 2:
-        return ["steady", "manoeuvring"] if count == 2 else ["any helm"]
-    return ["steady", *(f"manoeuvring ({rank})" for rank in range(1, count))]
+def helm_names(count: int, selected: list[str]) -> list[str]:
+    """The paper's inactive and active own ship, in terms of the feature that was selected."""
+    if count == 1:
+        return ["any helm"]
+    steady, active = _HELMS[selected[-1]]
+    return [steady, *(f"{active} ({rank})" if count > 2 else active for rank in range(1, count))]
 
 
 def types_name(bits: int) -> str:
     return " + ".join(name for bit, name in enumerate(SHIP_TYPES) if bits >> bit & 1)
+
+
+def mixes_name(bits: list[int]) -> str:
+    """A cluster of mixes of types goes by its commonest."""
+    (commonest, _), *others = Counter(bits).most_common()
+    return types_name(commonest) + ", and the like" * bool(others)
 
 
 def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: list[Met]) -> str:
@@ -71,7 +83,7 @@ def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: li
 def _one(met: Met) -> str:
     vessel, (doing, state) = _VESSELS[SHIP_TYPES[met.ship_type]], _DOINGS[met.meeting]
     first, last = QUADRANTS[met.quadrants[0]], QUADRANTS[met.quadrants[-1]]
-    where = f"on the {first}" if first == last else f"from the {first} to the {last}"
-    if met.closing or met.meeting == Meeting.IN_COMPANY:
-        return f"She {doing.format(vessel)} {where}, closest {met.closest_m:,.0f} m."
-    return f"{vessel.capitalize()}, {state}, draws away {where}; closest {met.closest_m:,.0f} m."
+    where = first if first == last else f"{first} to {last}"
+    drawing_away = not met.closing and met.meeting != Meeting.IN_COMPANY
+    told = f"{vessel}, {state}, draws away" if drawing_away else doing.format(vessel)
+    return f"{told.capitalize()} ({where}; closest {met.closest_m:,.0f} m)."

@@ -76,3 +76,9 @@ def test_linkage_joins_near_patterns_when_the_silhouette_gains(monkeypatch, samp
     families = [[base | 1 << bit for bit in range(4)] for base in (0xFF0, 0xFF000)]
     labels = link(np.array([*families[0], *families[1], 0xFFF00000]))
     assert labels.tolist() == [0, 0, 0, 0, 1, 1, 1, 1, 2]
+
+
+def test_linkage_never_joins_patterns_that_differ_in_a_decisive_bit():
+    bits = np.array([0b110, 0b111, 0b11000, 0b111000])
+    assert link(bits).tolist() == [0, 0, 1, 1]
+    assert link(bits, decisive=0b1).tolist() == [1, 2, 0, 0]

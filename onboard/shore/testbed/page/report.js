@@ -34,7 +34,7 @@ function showFigures() {
   $("mend").append(
     `By the paper's quadrant changes alone there would be ${number(counts.quadrant_clusters)} `,
     `clusters, of which ${number(counts.quadrant_mixed_clusters)} would mix meeting a ship head-on `,
-    `with overtaking her. With courses and speeds added, ${number(counts.mixed_clusters)} do.`);
+    "with overtaking her. Here courses and speeds keep the two apart.");
   if (!bed.run) return document.querySelectorAll("[data-run]").forEach((option) => option.remove());
   $("run").hidden = false;
   fillTable("totals", ["", "Adviser", "Recorded"], bed.run.totals);
@@ -48,8 +48,8 @@ function showShares() {
     label, make("div", { className: "bar", style: `width:${(100 * count) / most}%;background:${ink}` }),
     number(count), percent(count)];
   const largest = Math.max(...Object.values(bed.areas));
-  fillTable("areas", ["", "", "Situations", "Share", "Manoeuvring"], areas.map((area, n) => {
-    const active = bed.branches.filter((b) => b[1] === area && b[2].startsWith("manoeuvring"));
+  fillTable("areas", ["", "", "Situations", "Share", "Active"], areas.map((area, n) => {
+    const active = bed.branches.filter((b) => b[1] === area && !b[0].includes("-h1-"));
     return [...share(area, bed.areas[area], largest, areaInk(n)),
       percent(active.reduce((all, b) => all + b[4], 0), bed.areas[area])];
   }));
@@ -64,16 +64,17 @@ function showShares() {
 
 function growTree() {
   const root = { name: "", situations: total, children: [] }, nodes = new Map();
-  for (const [stem, area, helm, types, situations] of bed.branches) {
+  for (const [stem, area, helm, types, situations, clusters] of bed.branches) {
     let parent = root;
     [area, helm, types].forEach((label, stage) => {
       const name = `${stem.split("-", stage + 1).join("-")}-`;
       if (!nodes.has(name)) {
-        nodes.set(name, { name, label, area, situations: 0, children: [] });
+        nodes.set(name, { name, label, area, situations: 0, clusters: 0, children: [] });
         parent.children.push(nodes.get(name));
       }
       parent = nodes.get(name);
       parent.situations += situations;
+      parent.clusters += clusters;
     });
   }
   for (const { name, area, situations, meetings } of [...bed.clusters].sort(ORDERS.frequent)) {
@@ -89,7 +90,7 @@ function showBranch(parent, stage, top, height) {
     title: label, ...properties,
     style: `left:${25 * stage}%;top:${top}px;height:${tall}px;${properties.style}`,
   }, tall >= LABEL_PX ? label : ""));
-  let left = parent.situations;
+  let left = parent.situations, unseen = parent.clusters;
   for (const node of open ? [open] : parent.children) {
     const tall = open ? height : (height * node.situations) / parent.situations;
     if (stage === 3 && tall < 3) break;
@@ -102,9 +103,10 @@ function showBranch(parent, stage, top, height) {
     if (stage < 3) showBranch(node, stage + 1, top, tall);
     top += tall;
     left -= node.situations;
+    unseen -= 1;
   }
   if (stage === 3 && left) {
-    box("div", `${number(left)} in smaller clusters`, (height * left) / parent.situations,
+    box("div", `${number(left)} situations in ${number(unseen)} small clusters`, (height * left) / parent.situations,
       { className: "rest", style: `--area:${areaInk(areas.indexOf(parent.area))}` });
   }
 }
@@ -114,7 +116,7 @@ function card(cluster) {
   const article = make("article", { className: score?.safe === false ? "failed" : "" },
     make("canvas", { role: "img", ariaLabel: `Tracks in ${cluster.name}` }),
     make("h3", {}, cluster.name, make("span", {}, often > 1 ? `${number(often)} times` : "unique")),
-    make("p", {}, cluster.sentence));
+    make("p", {}, cluster.sentence.replace(/(\d) (m|kn)\b/g, "$1\u00a0$2")));
   if (cluster.set_aside) article.append(make("p", { className: "flaw" }, `Set aside: ${cluster.set_aside}`));
   if (score) {
     article.append(
