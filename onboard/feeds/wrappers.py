@@ -13,6 +13,7 @@ LOG = "log"  # one source for every file, so that a log cut into parts replays l
 SENDER = "/"  # a source is an input's name, then any senders that share it: "log/GP0001"
 
 SENTENCE = re.compile(r"[$!][A-Z-][A-Z0-9-]{3,7},(?:[^$!*]*\*[0-9A-Fa-f]{2}|[^$!]*$)")
+_BARE = re.compile(r"[$!][A-OQ-Z][A-Z0-9]{4},[^$!*\0]*\*[0-9A-F]{2}")
 _TAG_BLOCK = re.compile(r"\\([^\\*]*:[^\\*]*)(?:\*([0-9A-Fa-f]{2}))?\\")
 _UNIX_TIME = re.compile(r"(?<![\w.])(\d{10})[.,]?(\d{1,9})?(?!\w)")
 _CLOCK = r"(?P<hour>\d\d?)[:.]?(?P<minute>\d\d)[:.]?(?P<second>\d\d)(?P<part>[.,]\d+)?"
@@ -40,6 +41,9 @@ def unwrap(raw: str, source: str, clock_s: float | None = None) -> Line | None:
     """None for an empty line or a comment. What holds no sentence is passed on, to be counted."""
     if len(raw) > MAX_LINE:
         return Line(source, TOO_LONG, None, clock_s)
+    raw = raw.strip()
+    if _BARE.fullmatch(raw):
+        return Line(source, raw, None, clock_s)
     raw = raw.replace("\0", "").strip()
     if not raw or raw[0] == "#":
         return None

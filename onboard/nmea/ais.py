@@ -13,27 +13,25 @@ from onboard.nmea.reports import OtherAis, Position, Reject, Report, Static
 # and for the last spare bits that many transponders leave out.
 _BITS = {
     **dict.fromkeys((1, 2, 3, 18), (163, 174)),
-    **{5: (420, 432), 19: (312, 318), 24: (160, 174), 27: (96, 174)},
+    **{5: (420, 432), 8: (168, 174), 19: (312, 318), 24: (160, 174), 27: (96, 174)},
 }
-_ARMOUR = re.compile(r"[0-W`-w]*")
+_ARMOUR = re.compile(r"[0-W`-w]+")
 _INLAND_SIZE = 200 << 6 | 10  # DAC 200, FI 10
-_SHORT, _LONG = Reject("short payload"), Reject("long payload")
+_SHORT, _LONG, _BAD_FIELD = map(Reject, ("short payload", "long payload", "bad field"))
 
 
 def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
     if not _ARMOUR.fullmatch(payload):
-        return Reject("bad field")
-    bits = bit_vector(payload.encode(), fill_bits if payload else 0)
-    size, kind = len(bits), bits.get(0, 6)
-    if kind == 8 and bits.get(40, 16) == _INLAND_SIZE:
-        least, most = 168, 174
-    elif kind in _BITS:
-        least, most = _BITS[kind]
-    else:
+        return _BAD_FIELD if payload else _SHORT
+    size, kind = 6 * len(payload) - fill_bits, ord(payload[0]) - 48
+    if kind not in _BITS:
         return OtherAis(own) if size >= 38 else _SHORT
+    bits, (least, most) = bit_vector(payload.encode(), fill_bits), _BITS[kind]
+    if kind == 8 and bits.get(40, 16) != _INLAND_SIZE:
+        return OtherAis(own) if size >= 56 else _SHORT
     if kind == 24 and (part := bits.get(38, 2)):
         if part > 1:
-            return Reject("bad field")
+            return _BAD_FIELD
         least = 162
     if not least <= size <= most:
         return _SHORT if size < least else _LONG
@@ -44,7 +42,7 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
         length_m, beam_m = message.length, message.beam
         size_m = length_m if length_m <= 800 else 0.0, beam_m if beam_m <= 100 else 0.0
         return Static(message.mmsi, own, convoy_m=size_m)
-    return _static(message, own) if kind in (5, 24) else _position(message, kind, own)
+    return _static(message, own) if kind == 5 or kind == 24 else _position(message, kind, own)
 
 
 def _is_vessel(mmsi: int) -> bool:

@@ -45,12 +45,11 @@ class _Claim(NamedTuple):
 class Clock:
     """Feed it events in order. It hands each back timed, in order, and at times a little later."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self) -> None:
         self.now_s: float | None = None
         self.offset_s = 0.0  # UTC less steady time
         self.gps_offset_s: float | None = None  # a logger's stamps may be some way from GPS time
         self.dated = True
-        self._decoder = decoder
         self._live = False
         self._keeper = _Claim(0, _VOID, None, None)
         self._doubted: _Claim | None = None
@@ -60,13 +59,32 @@ class Clock:
         self._drifting: tuple[float, float] | None = None  # since when, by GPS and by the clock
         self._latest_gps_s = 0.0
 
-    def feed(self, event: Event) -> Iterable[Timed]:
-        report = self._decoder.decode(event, self.now_s or 0) if type(event) is Line else None
+    def plain_time(self, line: Line) -> float | None:
+        """The time of a line with no GPS time in it, if it simply follows on. Most lines do.
+
+        This spares them the cost of `feed`, which must take the line if this gives None.
+        """
+        _, _, stamp_s, time_s = line
+        now_s = self.now_s
+        if now_s is None or self._held or self._live == (time_s is None):
+            return None
+        if time_s is None:
+            if stamp_s is None:
+                return now_s
+            if self._keeper.rank != _STAMP or self._keeper.speaker:
+                return None
+            time_s = stamp_s - self.offset_s
+        if not 0 <= time_s - now_s <= GAP_S:
+            return None
+        self.now_s = time_s
+        return time_s
+
+    def feed(self, event: Event, report: Report | None) -> Iterable[Timed]:
         if event.clock_s is not None:
             return self._tick(event.clock_s, event, report)
         claim = self._claim(event, report) if type(event) is Line else None
-        if claim is None and not self._held and self.now_s is not None:
-            return (Timed(self.now_s, event, report),)
+        if not self._held and (self._fits(claim) if claim else self.now_s is not None):
+            return (self._accept(event, report, claim),)
         return self._place(event, report, claim)
 
     def finish(self) -> Iterator[Timed]:
@@ -114,8 +132,9 @@ class Clock:
         utc_s = None if self.now_s is None else self.now_s + self.offset_s
         if report.midnight_s is not None:
             gps_s = report.midnight_s + time_of_day_s
-            if utc_s is not None and abs(math.remainder(utc_s - gps_s, _ROLLOVER_S)) < DAY_S:
-                gps_s += round((utc_s - gps_s) / _ROLLOVER_S) * _ROLLOVER_S
+            if utc_s is not None and not -DAY_S < (behind_s := utc_s - gps_s) < DAY_S:
+                rolled_s = round(behind_s / _ROLLOVER_S) * _ROLLOVER_S
+                gps_s += rolled_s if abs(behind_s - rolled_s) < DAY_S else 0
             if report.valid is not False:
                 if len(self._dates) > 64:
                     self._dates.clear()
@@ -226,11 +245,12 @@ class Clock:
 
 def timed_reports(events: Iterable[Event]) -> Iterator[tuple[float, Report]]:
     """Each report of a log with its UTC time. Those in a log that has no time are left out."""
-    clock = Clock(Decoder())
+    clock, decoder = Clock(), Decoder()
 
     def timed() -> Iterator[Timed]:
         for event in events:
-            yield from clock.feed(event)
+            report = decoder.decode(event, clock.now_s or 0) if type(event) is Line else None
+            yield from clock.feed(event, report)
         yield from clock.finish()
 
     for time_s, line, report, _, stray in timed():

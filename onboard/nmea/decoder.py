@@ -1,6 +1,7 @@
 """Lines to checked reports."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from onboard.events import Line
@@ -11,7 +12,8 @@ from onboard.nmea.reports import Reject, Report
 
 FRAGMENT_TIMEOUT_S = 3.0
 _MAX_UNFINISHED = 256
-_HEX = {f"{value:02{case}}": value for value in range(256) for case in "xX"}
+_FILL_BITS = {"": 0} | {str(bits): bits for bits in range(6)}
+_ENDINGS = {f"*{value:02{case}}": value for value in range(256) for case in "xX"}
 
 NO_CHECKSUM = Reject("no checksum")
 _BAD_FIELD, _LOST_FRAGMENT = Reject("bad field"), Reject("lost fragment")
@@ -20,6 +22,42 @@ _BAD_FIELD, _LOST_FRAGMENT = Reject("bad field"), Reject("lost fragment")
 class _Unfinished(NamedTuple):
     time_s: float
     parts: list[str]
+
+
+class _Fragment(NamedTuple):
+    address: str
+    total: str
+    number: str
+    sequence: str
+    channel: str
+    payload: str
+    fill_bits: int
+
+
+def _read(text: str) -> Report | _Fragment | None:
+    body = text[1:-3]
+    if _ENDINGS.get(text[-3:]) != checksum(body) or text[0] not in "$!" or not text.isascii():
+        if text.isascii() and SENTENCE.match(text):
+            return Reject("wrong checksum")
+        return Reject("too long" if text == TOO_LONG else "not a sentence") if text else None
+    kind = body[2:6]
+    try:
+        if kind == "VDM," or kind == "VDO,":
+            address, count, number, sequence, channel, payload, fill = body.split(",")[:7]
+            fill_bits = _FILL_BITS[fill]
+            if count == "1" == number:
+                return decode_payload(payload, fill_bits, kind == "VDO,")
+            if not 1 <= int(number) <= int(count) <= 9:
+                return _BAD_FIELD
+            return _Fragment(address, count, number, sequence, channel, payload, fill_bits)
+        if kind in sentences.READERS and body[0] != "P":
+            return sentences.read(kind, body[:2], body[6:].split(","))
+    except (ValueError, OverflowError, KeyError):
+        return _BAD_FIELD
+    return None
+
+
+_read_again = lru_cache(maxsize=256)(_read)
 
 
 class Decoder:
@@ -33,35 +71,19 @@ class Decoder:
         `now_s` times the fragments of a line that has no time of its own.
         """
         text = line.text
-        if not text.isascii() or not SENTENCE.match(text):
-            return Reject("too long" if text == TOO_LONG else "not a sentence") if text else None
-        body, star, given = text[1:].partition("*")
-        if star:
-            if _HEX.get(given) != checksum(body):
-                return Reject("wrong checksum")
-        elif self._require_checksum and input_of(line.source) not in self._except_from:
-            return NO_CHECKSUM
-        kind = body[2:5]
-        try:
-            if kind == "VDM" or kind == "VDO":
-                return self._ais(line, body.split(","), now_s)
-            if kind in sentences.READERS and body[5] == "," and body[0] != "P":
-                return sentences.read(kind, body[:2], body[6:].split(","))
-        except (ValueError, OverflowError, IndexError):
-            return _BAD_FIELD
-        return None
+        if "*" not in text and SENTENCE.match(text):
+            if self._require_checksum and input_of(line.source) not in self._except_from:
+                return NO_CHECKSUM
+            text = f"{text}*{checksum(text[1:]):02X}"
+        # Instruments repeat themselves a great deal; AIS never does.
+        found = _read(text) if text[:1] == "!" else _read_again(text)
+        if type(found) is not _Fragment:
+            return found  # type: ignore[return-value]
+        return self._assemble(line.source, found, line.clock_s or line.stamp_s or now_s)
 
-    def _ais(self, line: Line, fields: list[str], now_s: float) -> Report | None:
-        address, count, number, sequence, channel, payload, fill = fields[:7]
-        fill_bits, own = int(fill or 0), address[4] == "O"
-        if not 0 <= fill_bits <= 5:
-            return _BAD_FIELD
-        if count == "1" == number:
-            return decode_payload(payload, fill_bits, own)
-        if not 1 <= int(number) <= int(count) <= 9:
-            return _BAD_FIELD
-        now_s = line.clock_s or line.stamp_s or now_s
-        key = (line.source, address, count, sequence, channel)
+    def _assemble(self, source: str, fragment: _Fragment, now_s: float) -> Report | None:
+        address, count, number, sequence, channel, payload, fill_bits = fragment
+        key = (source, address, count, sequence, channel)
         if number == "1":
             return self._begin(key, payload, now_s)
         key = self._sender_of(key)
@@ -73,7 +95,7 @@ class Decoder:
             return _LOST_FRAGMENT
         begun.parts.append(payload)
         if number == count:
-            return decode_payload("".join(begun.parts), fill_bits, own)
+            return decode_payload("".join(begun.parts), fill_bits, address[4] == "O")
         self._unfinished[key] = begun
         return None
 

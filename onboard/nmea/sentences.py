@@ -21,7 +21,7 @@ _MAX_SPEED_KN = 102.2
 _MISSING = [""] * 15  # older versions of the standard have fewer fields
 
 Reader = Callable[..., Report | None]
-READERS: dict[str, tuple[itemgetter, Reader]] = {}
+READERS: dict[str, tuple[itemgetter, Reader]] = {}  # by type and the comma after it
 
 
 def read(kind: str, talker: str, fields: list[str]) -> Report | None:
@@ -33,7 +33,7 @@ def _reads(kind: str, names: str, like: str = "") -> Callable[[Reader], Reader]:
     places = getattr(pynmea2, like or kind).name_to_idx
 
     def register(reader: Reader) -> Reader:
-        READERS[kind] = itemgetter(*(places[name] for name in names.split())), reader
+        READERS[f"{kind},"] = itemgetter(*(places[name] for name in names.split())), reader
         return reader
 
     return register

@@ -19,13 +19,15 @@ class Lookout:
     def __init__(self, settings: Settings) -> None:
         lenient = {feed.name for feed in settings.inputs if not feed.require_checksum}
         self._settings = settings
-        self._clock = Clock(Decoder(settings.tracking.require_checksum, lenient))
+        self._decoder = Decoder(settings.tracking.require_checksum, lenient)
+        self._clock = Clock()
         self._sources = Sources()
         self._situation = Situation(settings)
         self._next_s = self._due_s = math.inf  # the next slice, in UTC and in steady time
         self._offset_s = self._stepped_s = self._started_s = self._now_s = 0.0
         self._afresh = True
-        self._seen: set[str] = set()
+        self._missing = {"own", "targets"}
+        self._sliced = self._gps_talks = False
         self._unread: list[str] = []
 
     @property
@@ -33,9 +35,17 @@ class Lookout:
         """The next slice comes out with the first event that is later than this."""
         return self._due_s
 
-    def feed(self, event: Event) -> Iterator[Scene]:
+    def feed(self, event: Event) -> Iterable[Scene]:
         """The slices that fall due. Use each before drawing the next, and draw them all."""
-        return self._run(self._clock.feed(event))
+        clock, report = self._clock, None
+        if type(event) is Line:
+            report = self._decoder.decode(event, self._now_s)
+            time_s = None if type(report) is Gnss else clock.plain_time(event)
+            if time_s is not None and time_s <= self._due_s:
+                self._now_s = time_s
+                self._take(time_s, event, report)
+                return ()
+        return self._run(clock.feed(event, report))
 
     def finish(self) -> Iterator[Scene]:
         yield from self._run(self._clock.finish())
@@ -43,21 +53,22 @@ class Lookout:
 
     def _run(self, steps: Iterable[Timed]) -> Iterator[Scene]:
         for time_s, event, report, afresh, stray in steps:
-            if time_s is None:
-                self._take(None, event, report)
-            elif afresh:
-                yield from self._last_slice()
-                self._restart(time_s)
-            else:
-                if self._clock.offset_s != self._offset_s:
+            if time_s is not None:
+                if afresh:
+                    yield from self._last_slice()
+                    self._restart(time_s)
+                elif self._clock.offset_s != self._offset_s:
                     self._follow_utc()
                 while self._due_s < time_s:
                     yield self._slice()
                 if time_s > self._now_s:
                     self._now_s = time_s
-                if stray and type(report) is Position:
+            if type(event) is Line:
+                if stray:
                     self._note(report)
                 self._take(time_s, event, _STRAY if stray else report)
+            elif type(event) is SourceChange:
+                self._change(time_s, event)
 
     def _last_slice(self) -> Iterator[Scene]:
         if self._due_s <= self._now_s:
@@ -79,38 +90,42 @@ class Lookout:
             self._next_s = next_s
         self._due_s = round(self._next_s - self._offset_s, 3)
 
-    def _take(self, time_s: float | None, event: Event | None, report: Report | None) -> None:
-        if type(event) is not Line:
-            if type(event) is SourceChange:
-                self._sources.change(time_s or 0.0, event)
-                if event.clock_s is None and not event.up:
-                    self._unread.append(event.detail)
-            return
-        source = self._sources[event.source]
-        cause = None
-        if type(report) is Reject:
+    def _change(self, time_s: float | None, event: SourceChange) -> None:
+        self._sources.change(time_s or 0.0, event)
+        if event.clock_s is None and not event.up:
+            self._unread.append(event.detail)
+
+    def _take(self, time_s: float | None, line: Line, report: Report | None) -> None:
+        sender, text, _, _ = line
+        source, cause = self._sources[sender], None
+        if report is None:
+            pass
+        elif type(report) is Reject:
             cause = report.cause
-        elif report is not None:
+        else:
             if type(report) is Position:
                 source.hear_ais(time_s or 0.0, report.own)
-                self._note(report)
-            elif type(report) is Gnss:
-                self._seen.add("own" if report.valid else "gps")
             elif type(report) is Static or type(report) is OtherAis:
                 source.hear_ais(time_s or 0.0, False)
-            elif type(report) is Echo:
-                self._seen.add("targets")
+            if self._missing:
+                self._note(report)
             if time_s is not None:
                 offset_s = self._clock.gps_offset_s
                 gps_s = time_s + (self._offset_s if offset_s is None else offset_s)
-                cause = self._situation.take(time_s, gps_s, event.source, report)
-        source.hear(time_s or 0.0, event.text, cause)
+                cause = self._situation.take(time_s, gps_s, sender, report)
+        source.hear(time_s or 0.0, text, cause)
 
-    def _note(self, report: Position) -> None:
-        mmsi = self._settings.ship.mmsi
-        own = report.own if mmsi is None else report.mmsi == mmsi
-        if report.lat is not None:
-            self._seen.add("own" if own else "targets")
+    def _note(self, report: Report | None) -> None:
+        if type(report) is Position and report.lat is not None:
+            mmsi = self._settings.ship.mmsi
+            own = report.own if mmsi is None else report.mmsi == mmsi
+            self._missing.discard("own" if own else "targets")
+        elif type(report) is Gnss and report.valid is not None:
+            self._gps_talks = True
+            if report.valid:
+                self._missing.discard("own")
+        elif type(report) is Echo:
+            self._missing.discard("targets")
 
     def _slice(self) -> Scene:
         time_s, now_s, afresh, stepped_s = self._next_s, self._due_s, self._afresh, self._stepped_s
@@ -118,7 +133,7 @@ class Lookout:
         self._next_s += SLICE_S
         self._due_s = round(self._next_s - self._offset_s, 3) if self._offset_s else self._next_s
         self._afresh, self._stepped_s = False, 0.0
-        self._seen.add("slice")
+        self._sliced = True
         own, distrust, traffic, health = self._situation.at(now_s, self._offset_s)
         if distrust is None and (dead := self._sources.dead_transponder(now_s)):
             distrust = f"AIS on {dead} has stopped"
@@ -133,7 +148,7 @@ class Lookout:
         for source in sources:
             if source.rejects and not source.kinds:
                 notes.append(f"{source.name}: {source.garbage()}.")
-            elif source.rejects[NO_CHECKSUM.cause] > 1 and not self._seen >= {"own", "targets"}:
+            elif source.rejects[NO_CHECKSUM.cause] > 1 and self._missing:
                 notes.append(f"{source.name}: some sentences have {source.checksum_advice()}.")
         if not any(source.kinds for source in sources):
             return notes or ["The input holds no NMEA 0183 sentences."]
@@ -144,19 +159,19 @@ class Lookout:
             )
         elif not self._clock.dated:
             notes.append("No date: there is no RMC or ZDA, so times count from 1 January 1970.")
-        elif "slice" not in self._seen:
+        elif not self._sliced:
             notes.append(
                 f"Too short: no unbroken stretch of the log reaches a multiple of {SLICE_S} s."
             )
-        if "own" not in self._seen:
+        if "own" in self._missing:
             notes.append(f"No own ship: {self._why_no_own_ship()}.")
-        if "targets" not in self._seen:
+        if "targets" in self._missing:
             notes.append("No targets: there is no AIS position (VDM) or radar target (TTM, TLL).")
         return notes
 
     def _why_no_own_ship(self) -> str:
         gps = "the GPS never has a fix"
-        if "gps" not in self._seen:
+        if not self._gps_talks:
             gps = "there is no GPS position (RMC, GGA, GLL, GNS)"
         if (mmsi := self._settings.ship.mmsi) is not None:
             return f"{gps}, and no AIS position from MMSI {mmsi}"

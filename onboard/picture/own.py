@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Ship
 from onboard.geo import signed_deg
 from onboard.nmea.reports import Gnss, Heading, Turn, Velocity
+from onboard.picture.cpa import STOPPED_MPS
 from onboard.picture.hull import Hull, to_centre_m
 from onboard.picture.scene import Own
-from onboard.picture.track import Noise, Track
+from onboard.picture.track import Noise, Track, Trail
 
 GPS = Noise(position_m=2.0, speed_mps=0.02, course_deg=0.5, wander_per_s=0.08, baseline_s=2.0)
 FIX_AGE_S = 5.0
@@ -109,7 +110,7 @@ class OwnShip:
             rival = self._rival
             if rival is None or not rival.could_reach(time_s, lat, lon, speed_mps):
                 rival = self._rival = Track(GPS, time_s, lat, lon)
-            if not rival.trail or time_s - rival.trail[0].time_s < 2:
+            if not rival.trail or time_s - rival.trail[0][0] < 2:
                 rival.update(time_s, lat, lon, speed_mps, course_deg)
                 return False
             track = rival  # the fixes have agreed with each other for long enough
@@ -127,7 +128,7 @@ class OwnShip:
         return outranks or self.track.miss_m(time_s, lat, lon) < ABOARD_M
 
     def _steer(self, time_s: float, speed_mps: float, course_deg: float | None) -> None:
-        if self.track and (course_deg is not None or speed_mps < 0.25):
+        if self.track and (course_deg is not None or speed_mps < STOPPED_MPS):
             self.track.steer(time_s, speed_mps, course_deg)
             self._steered_s = time_s
 
@@ -193,7 +194,7 @@ class OwnShip:
                 off_deg = abs(signed_deg(course_deg - bow_deg))
                 self._reversed = off_deg > (80 if self._reversed else 100)
             bow_deg = (bow_deg + 180 * self._reversed) % 360
-        trail = track.trail_in_utc(offset_s)
+        trail = Trail(track, offset_s)
         return Own(
             lat, lon, track.speed_mps, course_deg, bow_deg, length_m, beam_m, trail, size_from
         )

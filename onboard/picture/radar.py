@@ -68,6 +68,8 @@ class Radar:
         return None
 
     def forget(self, now_s: float) -> None:
+        if not self.echoes:
+            return
         self.echoes = {key: echo for key, echo in self.echoes.items() if echo.dropped_s >= now_s}
         ids = {echo.id for echo in self.echoes.values()}
         self._vector_s = {key: value for key, value in self._vector_s.items() if key in ids}
@@ -82,7 +84,7 @@ class Radar:
         by_lat = sorted(ships.values(), key=_latitude_at(now_s))
         fits = []
         for echo in self.echoes.values():
-            range_m = math.hypot(*own.offset_m(echo.lat, echo.lon)) if own else 0.0
+            range_m = own.miss_m(now_s, echo.lat, echo.lon) if own else 0.0
             reach_m = _SAME_PLACE_M + _SAME_PLACE_PER_M * range_m
             partner = ships.get(self._pairs.get(echo.id, -1))
             if partner and partner.lost_s < now_s <= echo.lost_s:

@@ -12,6 +12,7 @@ from onboard.nmea.decoder import NO_CHECKSUM
 SILENT_S = 30.0
 _MAX_KINDS = 64
 _MAX_SOURCES = 256
+_MAX_SENDERS = 4096
 _GARBAGE = ("not a sentence", "too long", "wrong checksum", NO_CHECKSUM.cause)
 
 
@@ -41,7 +42,7 @@ class Source:
         kind = text[3:6]
         if kind in self.kinds:
             self.kinds[kind] += 1
-        elif kind.isalpha() and text[1] != "P" and len(self.kinds) < _MAX_KINDS:
+        elif text[1:2] != "P" and kind.isalpha() and len(self.kinds) < _MAX_KINDS:
             self.kinds[kind] = 1
 
     def hear_ais(self, time_s: float, own_report: bool) -> None:
@@ -80,18 +81,17 @@ class Source:
         return f"no checksums; to accept that, set require_checksum = false in {table}"
 
 
-class Sources:
+class Sources(dict[str, Source]):
+    """By sender. The senders on one input share its record."""
+
     def __init__(self) -> None:
         self.by_name: dict[str, Source] = {}
-        self._by_sender: dict[str, Source] = {}
 
-    def __getitem__(self, sender: str) -> Source:
-        source = self._by_sender.get(sender)
-        if source is None:
-            if len(self._by_sender) > 4096:
-                self._by_sender.clear()
-            name = input_of(sender) if len(self.by_name) < _MAX_SOURCES else "others"
-            source = self._by_sender[sender] = self.by_name.setdefault(name, Source(name))
+    def __missing__(self, sender: str) -> Source:
+        if len(self) > _MAX_SENDERS:
+            self.clear()
+        name = input_of(sender) if len(self.by_name) < _MAX_SOURCES else "others"
+        source = self[sender] = self.by_name.setdefault(name, Source(name))
         return source
 
     def change(self, time_s: float, event: SourceChange) -> None:
@@ -101,7 +101,7 @@ class Sources:
 
     def restart(self) -> None:
         """Keep the counts, and forget the times."""
-        self._by_sender.clear()
+        self.clear()
         self.by_name = {
             name: Source(name, source.kinds, source.rejects)
             for name, source in self.by_name.items()

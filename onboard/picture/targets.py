@@ -19,6 +19,18 @@ _MOORED = (1, 5)  # at anchor, moored
 
 
 class Target(Track):
+    __slots__ = (
+        "dropped_s",
+        "heading_deg",
+        "hull",
+        "id",
+        "intervals_s",
+        "kind",
+        "lost_s",
+        "row",
+        "second",
+    )
+
     def __init__(
         self, target_id: int, hull: Hull, noise: Noise, time_s: float, lat: float, lon: float
     ) -> None:
@@ -38,22 +50,35 @@ class Target(Track):
             along_deg = self.course_deg if heading_deg is None else heading_deg
             lat, lon = self.moved(*to_centre_m(hull.ahead_m, hull.starboard_m, along_deg))
         self.row = (
-            *(lat, lon, self.east_mps, self.north_mps, self.time_s, self.lost_s),
-            *(hull.length_m, hull.beam_m, math.nan if heading_deg is None else heading_deg),
-            self.steered_s is not None,
-        )
+            lat, lon, self.east_mps, self.north_mps, self.time_s, self.lost_s,
+            hull.length_m, hull.beam_m, math.nan if heading_deg is None else heading_deg,
+            0.0 if self.steered_s is None else 1.0,
+        )  # fmt: skip
 
-
-def _lost_after_s(report: Position, speed_mps: float) -> float:
-    """About five of the intervals at which ITU-R M.1371 has her report."""
-    speed_kn = speed_mps / KNOT_MPS
-    if report.message_type == 27:
-        return _SLOW_LOST_S
-    if report.message_type in (18, 19):
-        return _SLOW_LOST_S if speed_kn <= 2 else 150.0
-    if speed_kn <= (3 if report.status in _MOORED else 0.5):
-        return _SLOW_LOST_S
-    return 60.0 if speed_kn <= 14 else 40.0
+    def hear(self, time_s: float, report: Position, lat: float, lon: float) -> None:
+        _, _, message_type, _, _, speed_mps, course_deg, heading_deg, second, status, _ = report
+        interval_s = time_s - self.time_s
+        if interval_s < -2:
+            return  # overtaken by a newer report
+        if interval_s >= 1:
+            self.intervals_s = self.intervals_s[1], interval_s
+        if course_deg is None and not self.trail:
+            course_deg = heading_deg
+        self.update(time_s, lat, lon, speed_mps, course_deg)
+        self.heading_deg, self.second = heading_deg, second
+        # She is lost after about five of the intervals at which ITU-R M.1371 has her report.
+        speed_kn = self.speed_mps / KNOT_MPS
+        if message_type == 18 or message_type == 19:
+            self.kind, lost_s = "B", _SLOW_LOST_S if speed_kn <= 2 else 150.0
+        elif message_type == 27 or speed_kn <= (3 if status in _MOORED else 0.5):
+            self.kind, lost_s = "A", _SLOW_LOST_S
+        else:
+            self.kind, lost_s = "A", 60.0 if speed_kn <= 14 else 40.0
+        if 2.5 * self.intervals_s[1] > lost_s:  # a shore feed may pass on one report a minute
+            lost_s = max(lost_s, min(2.5 * min(self.intervals_s), _SLOW_LOST_S))
+        self.lost_s = self.time_s + lost_s
+        self.dropped_s = self.lost_s + KEPT_LOST_S
+        self.refresh()
 
 
 def _confirms(
@@ -69,6 +94,7 @@ class AisTargets:
     def __init__(self) -> None:
         self.ships: dict[int, Target] = {}
         self._hulls: dict[int, Hull] = {}  # they outlive tracks: names come only every 6 minutes
+        self._shared: set[int] = set()  # MMSIs that more than one ship has sent
         self._rivals: dict[int, Target] = {}  # by MMSI: a fix that no known ship could have sent
 
     def hull(self, mmsi: int) -> Hull:
@@ -85,6 +111,8 @@ class AisTargets:
             ship.refresh()
 
     def sending(self, mmsi: int) -> list[Target]:
+        if mmsi not in self._shared:
+            return [self.ships[mmsi]] if mmsi in self.ships else []
         ids = range(mmsi, _MAX_TWINS * TWIN, TWIN)
         return [self.ships[target_id] for target_id in ids if target_id in self.ships]
 
@@ -95,8 +123,8 @@ class AisTargets:
             return True
         ships = self.sending(mmsi)
         # The report says in which second its position was fixed, unless that field is stuck.
-        if report.second < 60 and report.second != (ships[0].second if ships else 0):
-            delay_s = (utc_s - report.second) % 60
+        if (second := report.second) < 60 and second != (ships[0].second if ships else 0):
+            delay_s = (utc_s - second) % 60
             time_s -= delay_s if 1 <= delay_s <= _MAX_DELAY_S else 0
         if report.message_type == 27 and ships and time_s < ships[0].lost_s:
             return True  # good to 185 m, so no match for the reports in hand
@@ -104,7 +132,7 @@ class AisTargets:
             ships.sort(key=lambda ship: ship.miss_m(time_s, lat, lon))
         for ship in ships:
             if ship.could_reach(time_s, lat, lon, report.speed_mps):
-                self._update(ship, time_s, report, lat, lon)
+                ship.hear(time_s, report, lat, lon)
                 return True
         rival = self._rivals.pop(mmsi, None)
         if ships and rival and _confirms(rival, ships, time_s, report, lat, lon):
@@ -112,10 +140,10 @@ class AisTargets:
                 self._rivals[mmsi] = rival  # the same fix, through a second receiver
                 return False
             self._admit(rival, ships, time_s)
-            self._update(rival, time_s, report, lat, lon)
+            rival.hear(time_s, report, lat, lon)
             return True
         ship = Target(mmsi, self.hull(mmsi), AIS, time_s, lat, lon)
-        self._update(ship, time_s, report, lat, lon)
+        ship.hear(time_s, report, lat, lon)
         (self._rivals if ships else self.ships)[mmsi] = ship
         return not ships
 
@@ -128,33 +156,16 @@ class AisTargets:
             self._rivals[rival.id % TWIN] = quietest
             rival.id = quietest.id
         else:
+            self._shared.add(rival.id % TWIN)
             ids = range(rival.id % TWIN, _MAX_TWINS * TWIN, TWIN)
             rival.id = next(target_id for target_id in ids if target_id not in self.ships)
         self.ships[rival.id] = rival
 
-    def _update(
-        self, ship: Target, time_s: float, report: Position, lat: float, lon: float
-    ) -> None:
-        interval_s = time_s - ship.time_s
-        if interval_s < -2:
-            return  # overtaken by a newer report
-        if interval_s >= 1:
-            ship.intervals_s = ship.intervals_s[1], interval_s
-        course_deg = report.course_deg
-        if course_deg is None and not ship.trail:
-            course_deg = report.heading_deg
-        ship.update(time_s, lat, lon, report.speed_mps, course_deg)
-        ship.kind = "B" if report.message_type in (18, 19) else "A"
-        ship.heading_deg, ship.second = report.heading_deg, report.second
-        # A shore feed may pass on only one report a minute.
-        thinned_s = min(2.5 * min(ship.intervals_s), _SLOW_LOST_S)
-        ship.lost_s = ship.time_s + max(_lost_after_s(report, ship.speed_mps), thinned_s)
-        ship.dropped_s = ship.lost_s + KEPT_LOST_S
-        ship.refresh()
-
     def forget(self, now_s: float) -> None:
         for gone in [ship.id for ship in self.ships.values() if ship.dropped_s < now_s]:
             del self.ships[gone]
+        if self._shared:
+            self._shared = {target_id % TWIN for target_id in self.ships if target_id >= TWIN}
         self._rivals = {
             mmsi: rival for mmsi, rival in self._rivals.items() if now_s - rival.time_s < _RIVAL_S
         }

@@ -4,17 +4,22 @@ Every gain rises to 1 when a report differs from the forecast by more than noise
 a steady ship is smoothed, and a real change is followed at its first report.
 """
 
-import math
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import atan2, cos, degrees, hypot, radians, remainder, sin
+from typing import Any, NamedTuple
 
-from onboard.geo import metres_per_degree, signed_deg
+from onboard.geo import metres_per_degree
+from onboard.picture.cpa import STOPPED_MPS
 from onboard.picture.scene import Fix
 
 TRAIL_S = 300.0
 _TRAIL_STEP_S = 4.5
 _FASTEST_MPS = 35.0
 _UNKNOWN = 1e6  # a variance, in units of one report's
+
+_Report = tuple[float, float, float, float, float]  # time, latitude, longitude, speed, course
 
 
 class Noise(NamedTuple):
@@ -27,48 +32,58 @@ class Noise(NamedTuple):
 
 def _gain(variance: float, surprise: float) -> float:
     """A Kalman gain, in units of one report's variance, where it is also the new variance."""
-    excess = surprise * surprise / (1 + variance) - 3
-    if excess > 0:
+    excess = surprise * surprise / (1.0 + variance) - 3.0
+    if excess > 0.0:
         variance += excess * excess
-    return variance / (variance + 1)
+    return variance / (variance + 1.0)
 
 
 class Track:
-    """The antenna's position at `time_s`."""
+    """The antenna's position at `time_s`.
+
+    Every report of every ship passes through here, so the arithmetic is written out in place:
+    calls to small helpers doubled its cost.
+    """
+
+    __slots__ = (
+        *("noise", "time_s", "lat", "lon", "speed_mps", "course_deg", "east_mps", "north_mps"),
+        *("steered_s", "trail", "_scale_lat", "_degree_east_m", "_degree_north_m", "_anchor"),
+        *("_position_variance", "_speed_variance", "_course_variance"),
+    )
 
     def __init__(self, noise: Noise, time_s: float, lat: float, lon: float) -> None:
         self.noise, self.time_s, self.lat, self.lon = noise, time_s, lat, lon
         self.speed_mps = self.course_deg = self.east_mps = self.north_mps = 0.0
         self.steered_s: float | None = None  # when the motion was last measured, if ever
-        self.trail: deque[Fix] = deque()
-        self._scale_lat, self._scale_m = lat, metres_per_degree(lat)
-        self._anchor = time_s, lat, lon
-        self._reported_mps = 0.0, 0.0
+        self.trail: deque[_Report] = deque()
+        self._scale_lat = lat
+        self._degree_east_m, self._degree_north_m = metres_per_degree(lat)
+        self._anchor: _Report = time_s, lat, lon, 0.0, 0.0  # motion is derived from this fix on
         self._position_variance = self._speed_variance = self._course_variance = _UNKNOWN
 
-    def offset_m(self, lat: float, lon: float) -> tuple[float, float]:
-        east_m, north_m = self._scale_m
-        return signed_deg(lon - self.lon) * east_m, (lat - self.lat) * north_m
-
     def moved(self, east_m: float, north_m: float) -> tuple[float, float]:
-        lat = min(90.0, max(-90.0, self.lat + north_m / self._scale_m[1]))
-        return lat, signed_deg(self.lon + east_m / self._scale_m[0])
+        lon = self.lon + east_m / self._degree_east_m
+        return self.lat + north_m / self._degree_north_m, (lon + 180.0) % 360.0 - 180.0
 
     def miss_m(self, time_s: float, lat: float, lon: float) -> float:
-        east_m, north_m = self.offset_m(lat, lon)
+        """How far a position is from where she should be at that time."""
         run_s = time_s - self.time_s
-        return math.hypot(east_m - self.east_mps * run_s, north_m - self.north_mps * run_s)
+        return hypot(
+            remainder(lon - self.lon, 360.0) * self._degree_east_m - self.east_mps * run_s,
+            (lat - self.lat) * self._degree_north_m - self.north_mps * run_s,
+        )
 
     def could_reach(self, time_s: float, lat: float, lon: float, speed_mps: float | None) -> bool:
         """Generous: she may have turned right round and gathered way since the last report."""
+        # Reports are dated to a second or two, which matters at speed.
+        beyond_m = self.miss_m(time_s, lat, lon) - 20 * self.noise.position_m - 3 * self.speed_mps
+        if beyond_m <= 0:
+            return True
         run_s = abs(time_s - self.time_s)
         stray_mps = self.speed_mps + max(self.speed_mps, speed_mps or 0) + 3 + 0.3 * run_s
         if self.steered_s is None:
             stray_mps += _FASTEST_MPS
-        # Reports are dated to a second or two, which matters at speed.
-        slack_m = 20 * self.noise.position_m + 3 * self.speed_mps
-        reach_m = slack_m + run_s * min(stray_mps, self.speed_mps + 1.5 * _FASTEST_MPS)
-        return self.miss_m(time_s, lat, lon) <= reach_m
+        return beyond_m <= run_s * min(stray_mps, self.speed_mps + 1.5 * _FASTEST_MPS)
 
     def update(
         self,
@@ -77,82 +92,103 @@ class Track:
         lon: float,
         speed_mps: float | None,
         course_deg: float | None,
-        *,
         derive: bool = True,
     ) -> None:
         """Take a fix. Motion that it lacks is derived from the fixes, if `derive`."""
-        east_mps, north_mps = self.east_mps, self.north_mps
-        if speed_mps is not None and (course_deg is not None or speed_mps < 0.25):
+        was_east_mps, was_north_mps = self.east_mps, self.north_mps
+        run_s = time_s - self.time_s
+        if run_s < 0:
+            time_s, run_s = self.time_s, 0.0
+        if speed_mps is not None and (course_deg is not None or speed_mps < STOPPED_MPS):
             self.steer(time_s, speed_mps, course_deg)
-            self._anchor = time_s, lat, lon
-        elif derive:
-            self._derive(time_s, lat, lon, speed_mps)
+            report = self._anchor = time_s, lat, lon, speed_mps, course_deg or 0.0
         else:
-            self._anchor = time_s, lat, lon
-        run_s = max(0.0, time_s - self.time_s)
-        run_east_m = (east_mps + self.east_mps) / 2 * run_s
-        run_north_m = (north_mps + self.north_mps) / 2 * run_s
-        east_m, north_m = self.offset_m(lat, lon)
-        east_m, north_m = east_m - run_east_m, north_m - run_north_m
+            measured = not derive or self._derive(time_s, lat, lon, speed_mps)
+            report = time_s, lat, lon, self.speed_mps, self.course_deg
+            if measured:
+                self._anchor = report
+
+        east_mps, north_mps, noise_m = self.east_mps, self.north_mps, self.noise.position_m
+        degree_east_m, degree_north_m = self._degree_east_m, self._degree_north_m
+        east_m = remainder(lon - self.lon, 360.0) * degree_east_m
+        east_m -= (was_east_mps + east_mps) * 0.5 * run_s
+        north_m = (lat - self.lat) * degree_north_m - (was_north_mps + north_mps) * 0.5 * run_s
         # When in the interval she changed her motion is not known.
-        doubt_m = math.hypot(self.east_mps - east_mps, self.north_mps - north_mps) * run_s / 3
-        wander = 0.03 * max(run_s, 0.2) + (doubt_m / self.noise.position_m) ** 2
+        doubt = hypot(east_mps - was_east_mps, north_mps - was_north_mps) * run_s / (3 * noise_m)
         gain = self._position_variance = _gain(
-            self._position_variance + wander,
-            math.hypot(east_m, north_m) / (1.3 * self.noise.position_m),
+            self._position_variance + 0.03 * run_s + 0.005 + doubt * doubt,
+            hypot(east_m, north_m) / (1.3 * noise_m),
         )
-        self.lat, self.lon = self.moved(run_east_m + gain * east_m, run_north_m + gain * north_m)
-        self.time_s += run_s
-        if abs(lat - self._scale_lat) > 0.005:
-            self._scale_lat, self._scale_m = lat, metres_per_degree(lat)
-        self._remember(Fix(self.time_s, lat, lon, *self._reported_mps))
+        self.time_s = time_s
+        self.lat = lat - (1.0 - gain) * north_m / degree_north_m
+        self.lon = remainder(lon - (1.0 - gain) * east_m / degree_east_m, 360.0)
+        if not -0.005 < lat - self._scale_lat < 0.005:
+            self._scale_lat = lat
+            self._degree_east_m, self._degree_north_m = metres_per_degree(lat)
+
+        trail = self.trail  # it always ends with the latest fix
+        if len(trail) > 1 and trail[-1][0] - trail[-2][0] < _TRAIL_STEP_S:
+            trail.pop()
+        trail.append(report)
+        while trail[0][0] < time_s - TRAIL_S:
+            trail.popleft()
 
     def steer(
         self, time_s: float, speed_mps: float, course_deg: float | None, noise_mps: float = 0.0
     ) -> None:
         """Take a measurement of her motion. `noise_mps` is any error beyond the usual."""
-        noise = self.noise
-        since_s = 0.0 if self.steered_s is None else max(0.1, time_s - self.steered_s)
-        wander = noise.wander_per_s * since_s
+        _, speed_noise_mps, noise_deg, wander_per_s, _ = self.noise
+        since_s = time_s - (self.steered_s or time_s)
+        wander = wander_per_s * (since_s if since_s > 0.1 else 0.1)
         self.steered_s = time_s
         change_mps = speed_mps - self.speed_mps
-        surprise = change_mps / (noise.speed_mps + noise_mps)
-        self._speed_variance = _gain(self._speed_variance + wander, surprise)
-        self.speed_mps += self._speed_variance * change_mps
+        surprise = change_mps / (speed_noise_mps + noise_mps)
+        gain = self._speed_variance = _gain(self._speed_variance + wander, surprise)
+        speed_mps = self.speed_mps = self.speed_mps + gain * change_mps
         if course_deg is None:
-            course_deg, self._course_variance = self.course_deg, _UNKNOWN
+            self._course_variance = _UNKNOWN
         else:
-            turn_deg = signed_deg(course_deg - self.course_deg)
-            noise_deg = noise.course_deg + math.degrees(noise_mps / max(speed_mps, 2.0))
-            self._course_variance = _gain(self._course_variance + wander, turn_deg / noise_deg)
-            self.course_deg = (self.course_deg + self._course_variance * turn_deg) % 360
-        angle, reported = math.radians(self.course_deg), math.radians(course_deg)
-        self.east_mps = self.speed_mps * math.sin(angle)
-        self.north_mps = self.speed_mps * math.cos(angle)
-        self._reported_mps = speed_mps * math.sin(reported), speed_mps * math.cos(reported)
+            if noise_mps:
+                noise_deg += degrees(noise_mps / max(speed_mps, 2.0))
+            turn_deg = remainder(course_deg - self.course_deg, 360.0)
+            gain = self._course_variance = _gain(
+                self._course_variance + wander, turn_deg / noise_deg
+            )
+            self.course_deg = (self.course_deg + gain * turn_deg) % 360.0
+        angle = radians(self.course_deg)
+        self.east_mps, self.north_mps = speed_mps * sin(angle), speed_mps * cos(angle)
 
-    def _derive(self, time_s: float, lat: float, lon: float, speed_mps: float | None) -> None:
-        since_s, from_lat, from_lon = self._anchor
+    def _derive(self, time_s: float, lat: float, lon: float, speed_mps: float | None) -> bool:
+        since_s, from_lat, from_lon, _, _ = self._anchor
         if (run_s := time_s - since_s) < self.noise.baseline_s:
-            return
-        east_m = signed_deg(lon - from_lon) * self._scale_m[0]
-        north_m = (lat - from_lat) * self._scale_m[1]
+            return False
+        east_m = remainder(lon - from_lon, 360.0) * self._degree_east_m
+        north_m = (lat - from_lat) * self._degree_north_m
         if speed_mps is None:
-            speed_mps = math.hypot(east_m, north_m) / run_s
-        course_deg = math.degrees(math.atan2(east_m, north_m)) if east_m or north_m else None
+            speed_mps = hypot(east_m, north_m) / run_s
+        course_deg = degrees(atan2(east_m, north_m)) if east_m or north_m else None
         self.steer(time_s, speed_mps, course_deg, self.noise.position_m / run_s)
-        self._anchor = time_s, lat, lon
+        return True
 
-    def _remember(self, fix: Fix) -> None:
-        """The trail always ends with the latest fix."""
-        trail = self.trail
-        if len(trail) > 1 and trail[-1].time_s - trail[-2].time_s < _TRAIL_STEP_S:
-            trail.pop()
-        trail.append(fix)
-        while trail[0].time_s < fix.time_s - TRAIL_S:
-            trail.popleft()
 
-    def trail_in_utc(self, offset_s: float) -> list[Fix]:
-        if not offset_s:
-            return list(self.trail)
-        return [Fix(fix[0] + offset_s, *fix[1:]) for fix in self.trail]
+class Trail(Sequence[Fix]):
+    """A track's recent reports, in UTC. Few are ever read, so they become fixes only then."""
+
+    def __init__(self, track: Track, offset_s: float) -> None:
+        self._reports, self._offset_s = tuple(track.trail), offset_s
+
+    @cached_property
+    def _fixes(self) -> list[Fix]:
+        return [
+            Fix(time_s + self._offset_s, lat, lon, mps * sin(radians(deg)), mps * cos(radians(deg)))
+            for time_s, lat, lon, mps, deg in self._reports
+        ]
+
+    def __len__(self) -> int:
+        return len(self._reports)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._fixes[index]
+
+    def __iter__(self) -> Iterator[Fix]:
+        return iter(self._fixes)

@@ -10,6 +10,7 @@ from onboard.geo import Array, Frame, norm, signed_deg, vector
 from onboard.picture.cpa import closest_on_run
 from onboard.picture.scene import Fix, Own, Traffic
 from onboard.picture.targets import Target
+from onboard.picture.track import Trail
 
 _DEGREE_M = 111_200.0
 _DANGER_WITHIN_S = 720.0
@@ -26,7 +27,7 @@ class _Trails(Sequence[Sequence[Fix]]):
         return len(self._tracks)
 
     def __getitem__(self, row: Any) -> Any:
-        return self._tracks[row].trail_in_utc(self._offset_s)
+        return Trail(self._tracks[row], self._offset_s)
 
 
 def advance(
@@ -37,7 +38,7 @@ def advance(
     own: Own | None,
     domain_m: Callable[[Array], Array],
 ) -> Traffic:
-    """`echoes` holds the radar's view of those ships that have one."""
+    """Those that only radar sees come last. `echoes` holds its view of the others, if any."""
     tracks, rows = ships, [ship.row for ship in ships]
     if echoes:
         tracks = [_better(ship, echoes.get(ship.id), now_s) for ship in ships]
@@ -57,8 +58,12 @@ def advance(
         frame = Frame(own.lat, own.lon)
         position_m = frame.to_metres(lat, lon) + run_m
         lat, lon = frame.to_degrees(position_m)
+    ids = [ship.id for ship in ships]
+    on_radar = np.zeros(len(ids), bool)
+    if echoes or (ids and ids[-1] < 0):
+        on_radar[:] = [target_id < 0 or target_id in echoes for target_id in ids]
     return Traffic(
-        ids=[ship.id for ship in ships],
+        ids=ids,
         names=[ship.hull.name for ship in ships],
         lat=lat,
         lon=lon,
@@ -73,7 +78,7 @@ def advance(
         heading_deg=heading_deg,
         classes=[ship.kind for ship in ships],
         motion_known=motion_known > 0,
-        on_radar=np.array([ship.id < 0 or ship.id in echoes for ship in ships], bool),
+        on_radar=on_radar,
     )
 
 
