@@ -16,7 +16,7 @@ from onboard.advice.plans import Plans, Source
 from onboard.advice.policy import Policy
 from onboard.advice.prediction import Ships, predict
 from onboard.advice.result import Advice, Candidate, Decision, Trial, Why
-from onboard.advice.search import first_order, search
+from onboard.advice.search import DIRECT, Search
 from onboard.advice.situation import Situation
 from onboard.chart.water import Water
 from onboard.config import Settings
@@ -51,10 +51,10 @@ class Adviser:
         self._forget_plans()
 
     def _forget_plans(self) -> None:
-        self._kept: Plans | None = None
+        self._search = Search()
         self._sides: dict[int, bool] = {}
         self._announced: Way | None = None
-        self._announced_s = self._planned_s = 0.0
+        self._announced_s = 0.0
 
     def _passage_to(self, scene: Scene, destination: Terminal) -> Passage:
         assert scene.own is not None
@@ -87,7 +87,7 @@ class Adviser:
             self._duties.update(situation, ships, now_s)
 
         verdicts, chosen, q_values = self._choose(situation, ships, now_s)
-        order = first_order(verdicts, chosen)
+        order = verdicts.first_order(chosen)
         self._helm.give(now_s, present, order)
         if self._announced is None or orders.differs(order, self._announced):
             self._announced, self._announced_s = order, now_s
@@ -101,33 +101,18 @@ class Adviser:
     def _choose(
         self, situation: Situation, ships: Ships, now_s: float
     ) -> tuple[Verdicts, int, dict[str, float]]:
-        due = self._helm.order if self._kept else None
-        commitments = Commitments(due, now_s - self._announced_s, self._sides, self._duties)
-        q_values: dict[str, float] = {}
-
-        def ask_policy(far: bool = True) -> Plans | None:
-            if self._policy is None:
-                return None
-            values, heading_deg, plans = self._policy.roll_out(situation, ships, far=far)
-            q_values.update(values)
-            if self._settings.planner.look_ahead:
-                return plans
-            return Plans.of(Source.POLICY, (heading_deg, situation.handling.service_speed_mps, 10))
-
-        if not self._settings.planner.look_ahead:
-            # The policy's word stands. It is judged only to say whether it is safe.
-            plans = Plans.join([ask_policy(far=False) or proposals.direct(), proposals.direct()])
-            return judge(situation, ships, commitments, plans, closely=True), 0, q_values
-
-        kept = self._kept.after(now_s - self._planned_s) if self._kept else proposals.direct()
-        beat = int(now_s // SLICE_S)
-        rng = np.random.default_rng(abs(beat))  # so that a replay makes the same choices
-        verdicts = search(situation, ships, commitments, kept, ask_policy, rng, beat)
-        if not q_values:
-            ask_policy(far=False)
-        ranked = np.lexsort((verdicts.cost_s, ~verdicts.safe))
-        self._kept, self._planned_s = verdicts.plans[ranked], now_s
-        return verdicts, int(ranked[0]), q_values
+        age_s = now_s - self._announced_s if self._announced else None
+        commitments, policy = Commitments(age_s, self._sides, self._duties), self._policy
+        if policy is None:
+            return *self._search.choose(situation, ships, commitments, now_s, None), {}
+        q_values, heading_deg = policy.ask(situation, ships)
+        if self._settings.planner.look_ahead:
+            propose = partial(policy.propose, situation, ships)
+            return *self._search.choose(situation, ships, commitments, now_s, propose), q_values
+        # The policy's word stands. It is judged only to say whether it is safe.
+        leg = (heading_deg, situation.handling.service_speed_mps, 2 * SLICE_S)
+        plans = Plans.join([Plans.of(Source.POLICY, leg), proposals.direct()])
+        return judge(situation, ships, commitments, plans, closely=True), 0, q_values
 
     def _decision(
         self,
@@ -139,12 +124,12 @@ class Adviser:
         q_values: dict[str, float],
     ) -> Decision:
         assert scene.own is not None
-        situation, order = verdicts.passages.situation, first_order(verdicts, chosen)
+        situation, order = verdicts.passages.situation, verdicts.first_order(chosen)
         compass, name = scene.own.heading_deg is not None, partial(_name, scene)
         tracks, met = passings.tracks(verdicts, passage.frame), passings.passings(verdicts, chosen)
         following = orders.next_order(verdicts, chosen, compass=compass)
         action = orders.action(situation, order, present, compass=compass)
-        reason = orders.reason(verdicts, chosen, 1, met, self._duties, name, passage.name)
+        reason = orders.reason(verdicts, chosen, DIRECT, met, self._duties, name, passage.name)
         depart_in_s = None
         if situation.berthed:
             steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"
@@ -205,7 +190,7 @@ class Adviser:
         through = vector(speed_kn * KNOT_MPS, course_deg) - situation.current_mps
         leg = (bearing_deg(through), norm(through) if speed_kn else 0, lasting_s + SLICE_S)
         ships = predict(situation, scene.traffic, scene.time_s, None, passage.berths_m)
-        plans, free = Plans.of(Source.SEARCH, leg), Commitments(None, 0, {}, None)
+        plans, free = Plans.of(Source.SEARCH, leg), Commitments(None, {}, None)
         verdicts = judge(situation, ships, free, plans, closely=True)
         aground_s = float(verdicts.aground_s[0])
         safe = bool(verdicts.safe[0] and np.isinf(aground_s))

@@ -1,6 +1,7 @@
 """The look-ahead: what each plan costs, in seconds, against the traffic, the water and the rules."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,37 +20,39 @@ from onboard.geo import Array, norm, signed_deg
 NEW_ORDER_DEG = 5.0
 NEW_ORDER_MPS = 0.25
 USUAL_WEIGHT = 0.7
+HELD = 0  # the held plan comes first in every batch
 
 
 @dataclass(frozen=True, slots=True)
 class Commitments:
     """What earlier advice binds this slice to."""
 
-    due: Way | None  # the order that the held plan gives now
-    order_age_s: float
+    order_age_s: float | None  # None before the first order
     leaves_to_port: dict[int, bool]  # the side chosen for each ship that is being passed
     duties: Duties | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdicts:
     plans: Plans
     passages: Passages
     ships: Ships
     meetings: Meetings
-    east_m: Array
-    north_m: Array
     aground_s: Array  # infinite where she stays afloat
     costs_s: dict[str, Array]
     cost_s: Array
 
-    @property
+    def first_order(self, plan: int) -> Way:
+        passages = self.passages
+        return Way(float(passages.ordered_deg[0, plan]) % 360, float(passages.ordered_mps[0, plan]))
+
+    @cached_property
     def entered(self) -> Array:
         """For each ship and plan, whether her domain is entered while the prediction holds."""
         inside = self.meetings.distance_m < self.ships.domain_m[:, None]
         return (inside & (self.ships.trust.T[..., None] > 0.1)).any(0)
 
-    @property
+    @cached_property
     def safe(self) -> Array:
         return ~self.entered.any(0) & (self.aground_s > water_horizon_s(self.passages.situation))
 
@@ -75,9 +78,9 @@ def _order_costs(passages: Passages, commitments: Commitments) -> tuple[Array, A
     if not situation.berthed:
         costs += W.speed * (pushed & (speeds < situation.handling.service_speed_mps - 0.01))
     cost_s = costs.sum(0)
-    if due := commitments.due:
-        other = np.abs(signed_deg(courses[0] - due.heading_deg)) > 2.5
-        other |= np.abs(speeds[0] - due.speed_mps) > NEW_ORDER_MPS
+    if commitments.order_age_s is not None:
+        other = np.abs(signed_deg(courses[0] - courses[0, HELD])) > 2.5
+        other |= np.abs(speeds[0] - speeds[0, HELD]) > NEW_ORDER_MPS
         putting_off = (size[0] < 0.5) & ~pushed[0]
         fresh = max(0.0, 1 - commitments.order_age_s / (30 * situation.pace))
         cost_s += (W.hold + W.fresh * fresh) * (other & ~putting_off)
@@ -153,4 +156,4 @@ def judge(
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns)
     costs_s = {name: cost * situation.pace for name, cost in costs_s.items()} | {"time": arrival_s}
     total_s = np.sum(list(costs_s.values()), axis=0)
-    return Verdicts(plans, passages, ships, meetings, east, north, aground_s, costs_s, total_s)
+    return Verdicts(plans, passages, ships, meetings, aground_s, costs_s, total_s)

@@ -130,9 +130,7 @@ def reason(
 
 
 def label(verdicts: Verdicts, plan: int, present: Way) -> str:
-    passages = verdicts.passages
-    first = Way(float(passages.ordered_deg[0, plan]), float(passages.ordered_mps[0, plan]))
-    text = action(passages.situation, first, present, compass=True)
+    text = action(verdicts.passages.situation, verdicts.first_order(plan), present, compass=True)
     later = later_orders(verdicts, plan)
     if not later or not verdicts.plans.used[plan]:
         return f"{text}, direct"

@@ -20,66 +20,70 @@ _FORCED = np.array([[0, -1, 1], [0, -1, 1]], np.float32)
 _BREAKS = np.array([(a, b) for a in (2, 4, 6, 9, 12) for b in (a, 7, 12) if b >= a]).T
 
 
+class _View:
+    """One slice's situation, as the policy is shown it."""
+
+    def __init__(self, situation: Situation, ships: Ships) -> None:
+        self._situation, handling = situation, situation.handling
+        ship = (handling.service_speed_mps, handling.turn_rate_deg_s, handling.acceleration_mps2, 0)
+        fixed = (situation.domain_m, situation.arrival_radius_m, situation.economy_weight)
+        self.scale = Scale(
+            Handling(*np.array(ship, np.float32)[:, None]), *np.array(fixed, np.float32)[:, None]
+        )
+        count = min(len(ships), _MOST_SHIPS)
+        patterns = np.where(np.isnan(ships.bow_probability), -1, ships.bow_probability)
+        known = np.column_stack([ships.track_m[:, 0], ships.velocity_mps, ships.domain_m, patterns])
+        self._ships = np.full((1, max(count, SHIPS), 6), [1e6, 1e6, 0, 0, 1, -1], np.float32)
+        self._ships[0, :count] = known[:count]
+
+    def inputs(self, position_m: Array, heading_deg: Array, speed_mps: Array, at_s: float) -> Array:
+        """`at_s` counts from the end of the helm delay."""
+        situation, ships, fairway = self._situation, self._ships, self._situation.fairway
+        state = State(
+            position_m,
+            heading_deg,
+            speed_mps,
+            fairway.aim(position_m),
+            fairway.to_go_m(position_m),
+            ships[..., :2] + ships[..., 2:4] * (situation.handling.helm_delay_s + at_s),
+            ships[..., 2:4] - situation.current_mps,
+            ships[..., 4],
+            ships[..., 5],
+        )
+        return inputs(state, self.scale, fairway.clearance_m)
+
+
 class Policy:
     def __init__(self, folder: Path | None) -> None:
         self._network = Network(folder or assets.MODELS / "policy", LAYOUT)
         self.version = self._network.version
 
-    def roll_out(
-        self, situation: Situation, ships: Ships, *, far: bool
-    ) -> tuple[dict[str, float], float, Plans | None]:
-        """The Q-values now, the heading that they choose and, if `far`, plans along its tracks."""
-        handling, fairway = situation.handling, situation.fairway
-        service = handling.service_speed_mps
-        ship = (service, handling.turn_rate_deg_s, handling.acceleration_mps2, 0)
-        fixed = (situation.domain_m, situation.arrival_radius_m, situation.economy_weight)
-        scale = Scale(
-            Handling(*np.array(ship, np.float32)[:, None]), *np.array(fixed, np.float32)[:, None]
-        )
-        step_s, turn_deg = float(scale.step_s[0]), scale.turn_deg
+    def ask(self, situation: Situation, ships: Ships) -> tuple[dict[str, float], float]:
+        """The Q-values now, and the heading that they choose."""
+        view = _View(situation, ships)
+        heading, speed = np.array(situation.start, np.float32)[:, None]
+        q = self._network(view.inputs(situation.start_m[None], heading, speed, 0))[0]
+        values = dict(zip(ACTIONS, q.astype(float).round(3).tolist(), strict=True))
+        return values, float(heading[0] + (q.argmax() - 1) * view.scale.turn_deg[0])
 
-        near = ships[np.arange(min(len(ships), _MOST_SHIPS))]
-        table = np.full((6, max(len(near), SHIPS)), -1, np.float32)
-        table[:2] = 1e6
-        table[:2, : len(near)], table[2:4, : len(near)] = near.track_m[:, 0].T, near.velocity_mps.T
-        table[4:, : len(near)] = near.domain_m, np.nan_to_num(near.bow_probability, nan=-1)
-        ship_m, ship_mps = table[:2].T[None], table[2:4].T[None]
-        through_mps = ship_mps - situation.current_mps
-
-        count = _FORCED.shape[1] if far else 1
-        position = np.tile(situation.start_m, (count, 1))
+    def propose(self, situation: Situation, ships: Ships) -> Plans:
+        """Roll the policy out against the predicted traffic, and give plans along its tracks."""
+        view, handling, count = _View(situation, ships), situation.handling, _FORCED.shape[1]
+        step_s, turn_deg = float(view.scale.step_s[0]), view.scale.turn_deg
         heading, speed = np.tile(np.array(situation.start, np.float32)[:, None], count)
         times_s, through_m = [0.0], [np.zeros((count, 2), np.float32)]
-        for step in range(_STEPS if far else 1):
-            state = State(
-                position,
-                heading,
-                speed,
-                fairway.aim(position),
-                fairway.to_go_m(position),
-                ship_m + ship_mps * (handling.helm_delay_s + times_s[-1]),
-                through_mps,
-                table[4:5],
-                table[5:],
-            )
-            q = self._network(inputs(state, scale, fairway.clearance_m))
+        for step in range(_STEPS):
+            position_m = situation.start_m + through_m[-1] + situation.current_mps * times_s[-1]
+            q = self._network(view.inputs(position_m, heading, speed, times_s[-1]))
             action = q.argmax(-1).astype(np.float32) - 1
-            if step == 0:
-                values = dict(zip(ACTIONS, q[0].astype(float).round(3).tolist(), strict=True))
-                chosen_deg = float(heading[0] + action[0] * turn_deg[0])
-            if far:
-                if step < len(_FORCED):
-                    action = np.where(_FORCED[step] == 0, action, _FORCED[step])
-                # Later steps are longer, to see further for the same work.
-                seconds = step_s * (1 + step / 6)
-                heading, speed, *made = make_way(
-                    handling, heading, speed, heading + action * turn_deg, service, seconds
-                )
-                through_m.append(through_m[-1] + pair(*made))
-                times_s.append(times_s[-1] + seconds)
-                position = situation.start_m + through_m[-1] + situation.current_mps * times_s[-1]
-        plans = _straightened(np.array(times_s), np.array(through_m), service) if far else None
-        return values, chosen_deg, plans
+            if step < len(_FORCED):
+                action = np.where(_FORCED[step] == 0, action, _FORCED[step])
+            seconds = step_s * (1 + step / 6)  # later steps are longer, to see further
+            ordered = (heading + action * turn_deg, handling.service_speed_mps)
+            heading, speed, *made_m = make_way(handling, heading, speed, *ordered, seconds)
+            through_m.append(through_m[-1] + pair(*made_m))
+            times_s.append(times_s[-1] + seconds)
+        return _straightened(np.array(times_s), np.array(through_m), handling.service_speed_mps)
 
 
 def _straightened(times_s: Array, tracks_m: Array, service_mps: float) -> Plans:

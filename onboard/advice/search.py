@@ -1,74 +1,106 @@
 """Choose a plan: hold the present one unless the policy or the search finds a clearly better."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from onboard.advice import proposals
-from onboard.advice.helm import Way
-from onboard.advice.judge import Commitments, Verdicts, judge
+from onboard.advice.judge import HELD, Commitments, Verdicts, judge
 from onboard.advice.plans import Plans
 from onboard.advice.prediction import Ships
 from onboard.advice.situation import Situation
 from onboard.advice.weights import W
+from onboard.events import SLICE_S
 from onboard.geo import Array
 
+DIRECT = 1  # the direct run's place among the finalists, after the held plan
 SEARCHED_SHIPS = 9  # the finalists are checked against every ship
-FINALISTS = 6
+FINALISTS = 5
 
 
-def _best_of_each_kind(verdicts: Verdicts, count: int) -> Array:
+def _best_of_each_kind(verdicts: Verdicts, count: int) -> Plans:
     """The cheapest plans, but one for each way through the traffic, so that they stay varied."""
-    sides = verdicts.meetings.leaves_to_port[:16]
+    sides = verdicts.meetings.leaves_to_port
     kinds = (sides << np.arange(len(sides))[:, None]).sum(0) * 8 + verdicts.plans.used
     ranked = np.argsort(verdicts.cost_s, kind="stable")
     firsts = np.unique(kinds[ranked], return_index=True)[1]
-    return ranked[np.sort(firsts)[:count]]
+    return verdicts.plans[ranked[np.sort(firsts)[:count]]]
 
 
-def first_order(verdicts: Verdicts, plan: int) -> Way:
-    passages = verdicts.passages
-    return Way(float(passages.ordered_deg[0, plan]) % 360, float(passages.ordered_mps[0, plan]))
+def _nothing_to_gain(verdicts: Verdicts) -> bool:
+    ideal_s = verdicts.costs_s["time"][DIRECT] + verdicts.costs_s["orders"][DIRECT]
+    return bool(verdicts.cost_s[HELD] < min(ideal_s + 1.5, verdicts.cost_s[DIRECT] + 0.01))
 
 
-def search(
-    situation: Situation,
-    ships: Ships,
-    commitments: Commitments,
-    kept: Plans,
-    ask_policy: Callable[[], Plans | None],
-    rng: np.random.Generator,
-    beat: int,
-) -> Verdicts:
-    """Judge the finalists. The held plan comes first among them, and the direct run second.
+class Search:
+    """It goes on from slice to slice, so each slice needs to do only a little of it."""
 
-    `kept` holds the held plan, then its rivals from the slice before: the search goes on from
-    slice to slice, so each needs to do only a little of it.
-    """
-    opening = Plans.join([kept[:1], proposals.direct()])
-    first = judge(situation, ships, commitments, opening, closely=True)
-    if commitments.due is not None:
-        commitments = replace(commitments, due=first_order(first, 0))
-    ideal_s = first.costs_s["time"][1] + first.costs_s["orders"][1]
-    if first.cost_s.min() < ideal_s + 1.5 and first.cost_s[0] <= first.cost_s[1] + 0.01:
-        return first
+    def __init__(self) -> None:
+        self._kept, self._kept_s = proposals.direct(), 0.0  # the held plan, then its rivals
+        self._gaps_m: dict[int, float] = {}
+        self._quiet = self._fresh = True
 
-    gap_m = first.meetings.distance_m.min(axis=(0, 2)) - ships.domain_m
-    near = ships[np.argsort(gap_m, kind="stable")[:SEARCHED_SHIPS]]
-    urgent = commitments.due is None or not first.safe[0]
-    parts = [kept, proposals.vary(situation, kept, rng, 60)]
-    if situation.berthed and situation.speed_advice:
-        parts.append(proposals.waits(situation))
-    proposed = ask_policy() if beat % 2 and not urgent or commitments.due is None else None
-    if proposed is not None:
-        parts.append(proposed)
-    if proposed is None or urgent:
-        parts += [proposals.fan(situation), proposals.scatter(situation, rng, 70)]
-    verdicts = judge(situation, near, commitments, Plans.join(parts))
-    for _ in range(W.stages - 1 + urgent):
-        best = verdicts.plans[_best_of_each_kind(verdicts, 8)]
-        varied = Plans.join([best, proposals.vary(situation, best, rng, 130)])
-        verdicts = judge(situation, near, commitments, varied)
-    finalists = Plans.join([opening, verdicts.plans[_best_of_each_kind(verdicts, FINALISTS)]])
-    return judge(situation, ships, commitments, finalists, closely=True)
+    def choose(
+        self,
+        situation: Situation,
+        ships: Ships,
+        commitments: Commitments,
+        now_s: float,
+        ask_policy: Callable[[], Plans] | None,
+    ) -> tuple[Verdicts, int]:
+        """The finalists, judged closely, and which of them to follow."""
+        kept = self._kept.after(now_s - self._kept_s)
+        opening = Plans.join([kept[:1], proposals.direct()])
+        verdicts = None
+        if self._quiet:
+            verdicts = self._noted(judge(situation, ships, commitments, opening, closely=True))
+            self._fresh = True
+        if verdicts is None or not self._quiet:
+            gaps_m = [self._gaps_m.get(ship, 0) for ship in ships.ids.tolist()]
+            near = ships[np.argsort(gaps_m, kind="stable")[:SEARCHED_SHIPS]]
+            found = self._improve(situation, near, commitments, kept, now_s, ask_policy)
+            finalists = Plans.join([opening, found])
+            verdicts = self._noted(judge(situation, ships, commitments, finalists, closely=True))
+        ranked: Array = np.lexsort((verdicts.cost_s, ~verdicts.safe))
+        self._kept, self._kept_s = verdicts.plans[ranked], now_s
+        return verdicts, int(ranked[0])
+
+    def _noted(self, verdicts: Verdicts) -> Verdicts:
+        gaps_m = verdicts.meetings.distance_m.min(0).min(1) - verdicts.ships.domain_m
+        self._gaps_m = dict(zip(verdicts.ships.ids.tolist(), gaps_m.tolist(), strict=True))
+        self._quiet = _nothing_to_gain(verdicts)
+        return verdicts
+
+    def _improve(
+        self,
+        situation: Situation,
+        ships: Ships,
+        commitments: Commitments,
+        kept: Plans,
+        now_s: float,
+        ask_policy: Callable[[], Plans] | None,
+    ) -> Plans:
+        beat = int(now_s // SLICE_S)
+        rng = np.random.default_rng(abs(beat))  # so that a replay makes the same choices
+        parts = [kept, proposals.direct()]
+        if situation.berthed and situation.speed_advice:
+            parts.append(proposals.waits(situation))
+        # The ways of finding a new plan take turns. The fan is first, since it misses no simple one.
+        turn, self._fresh = 0 if self._fresh else beat % 3, False
+        if turn == 0:
+            parts += [proposals.fan(situation), proposals.vary(situation, kept, rng, 40)]
+        elif turn == 1 and ask_policy:
+            parts += [ask_policy(), proposals.vary(situation, kept, rng, 60)]
+        else:
+            parts += [proposals.scatter(situation, rng, 80), proposals.vary(situation, kept, rng, 80)]
+        verdicts = judge(situation, ships, commitments, Plans.join(parts))
+
+        best = int(verdicts.cost_s.argmin())
+        if verdicts.first_order(best) != verdicts.first_order(HELD) or not verdicts.safe[HELD]:
+            # A new order is likely, and will then be held: make it a good one.
+            leaders = _best_of_each_kind(verdicts, 8)
+            parts = [kept[:1], leaders, proposals.vary(situation, leaders, rng, 100)]
+            if turn and not verdicts.safe[HELD]:
+                parts.append(proposals.fan(situation))
+            verdicts = judge(situation, ships, commitments, Plans.join(parts))
+        return _best_of_each_kind(verdicts, FINALISTS)
