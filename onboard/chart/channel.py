@@ -86,7 +86,8 @@ class Channel:
         pieces = pieces[~shapely.is_empty(pieces)]
         tree, places = shapely.STRtree(pieces), shapely.points(places_m)
         one, other = tree.query(pieces, "intersects")
-        first, *wanted = *tree.nearest(places), *tree.query(places, "dwithin", 2.0)[1]
+        wanted = np.append(tree.nearest(places), tree.query(places, "dwithin", 2.0)[1])
+        first = wanted[0]
         # Spread from the first place, piece by piece, so as to pass the fewest narrows.
         came_from, queue = {first: first}, [first]
         for piece in queue:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from onboard.chart.banks import Banks
-from onboard.chart.channel import SURROUND_M, survey
+from onboard.chart.channel import SURROUND_M, Channel, survey
 from onboard.chart.clearance import Clearance
 from onboard.chart.grid import Grid
 from onboard.chart.water import Water
@@ -39,11 +39,14 @@ class Fairway:
         self._destination_m = np.asarray(destination_m, np.float32)
         self._clearance: Clearance | None = None
         self._ways: Ways | None = None
+        self._channel: Channel | None = None
+        if water is None:
+            return
         berths_m = np.vstack([destination_m, np.reshape(terminals_m, (-1, 2))], dtype=float)
-        self._channel = channel = water and survey(
+        self._channel = channel = survey(
             water, frame, berths_m, start_m, self.least_m, length_m, berth_radius_m
         )
-        if channel is None or channel.water_m.is_empty:
+        if channel.water_m.is_empty:
             return
         shore = channel.water_with_berths()
         low_m, high_m = np.reshape(shore.bounds, (2, 2)) + np.array([[-_ASHORE_M], [_ASHORE_M]])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 import shapely
+from shapely.errors import ShapelyError
 from shapely.geometry import mapping, shape
 
 from onboard.errors import UserError
@@ -84,9 +85,9 @@ class Water:
             return _read(document)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
-        except (AttributeError, LookupError, TypeError, ValueError, shapely.errors.ShapelyError):
+        except (AttributeError, LookupError, TypeError, ValueError, ShapelyError) as error:
             raise UserError(
-                f"{path}: not a GeoJSON geometry, Feature or FeatureCollection; "
+                f"{path}: not a GeoJSON geometry, Feature or FeatureCollection ({error!r:.120}); "
                 "`ferrypilot chart` converts other charts"
             ) from None
 

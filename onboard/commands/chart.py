@@ -10,6 +10,17 @@ from typer import Argument, Option
 from onboard.errors import UserError
 
 app = typer.Typer()
+_WORLD = "-360,-90,360,90"
+
+
+def _corners(bounds: str | None) -> tuple[float, ...]:
+    try:
+        west, south, east, north = map(float, (bounds or _WORLD).replace(",", " ").split())
+    except ValueError:
+        raise UserError("--bounds takes four numbers: WEST,SOUTH,EAST,NORTH") from None
+    if not (-360 <= west < east <= 360 and -90 <= south < north <= 90):
+        raise UserError("--bounds must be degrees in the order WEST,SOUTH,EAST,NORTH")
+    return west, south, east, north
 
 
 @app.command("chart")
@@ -46,17 +57,17 @@ def chart(
     """Turn a chart into the water file that the daemon uses, with a picture to check."""
     from onboard.config import load_settings
     from onboard.shore.charting import Needs, read_chart
-    from onboard.shore.charting.publish import cropped, publish
+    from onboard.shore.charting.publish import publish
 
     settings = load_settings(config)
-    read = read_chart(charts, layer=layer, depth_field=depth_field)
+    read = read_chart(charts, layer=layer, depth_field=depth_field, bounds=_corners(bounds))
     if read.has_depths and draught is None:
         raise UserError("this chart has depths: give the ship's --draught in metres")
     needs = Needs(
         (draught or 0) + clearance, math.inf if air_draught is None else air_draught + clearance
     )
     summary, warnings = publish(
-        cropped(read, bounds) if bounds else read,
+        read,
         needs,
         settings,
         out,

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import shapely
+
 from onboard.errors import UserError
 from onboard.shore.charting.chart import PAPER_CLASSES, Chart, Objects
 from onboard.shore.charting.exchange import cell_files
@@ -15,15 +17,26 @@ __all__ = ["PAPER_CLASSES", "Chart", "Needs", "Objects", "read_chart", "safe_wat
 
 
 def read_chart(
-    paths: Sequence[Path], *, layer: str | None = None, depth_field: str | None = None
+    paths: Sequence[Path],
+    *,
+    layer: str | None = None,
+    depth_field: str | None = None,
+    bounds: Sequence[float] = (-360, -90, 360, 90),
 ) -> Chart:
-    """S-57 cells, exchange sets or zips of them; or else files of water polygons."""
+    """S-57 cells, exchange sets or zips of them; or else files of water polygons.
+
+    Only what lies within `bounds` is kept: west, south, east and north, in degrees.
+    """
+    window = shapely.box(*bounds)
     with TemporaryDirectory(prefix="ferrypilot-") as scratch:
         found = [cell_files(path, Path(scratch, str(n))) for n, path in enumerate(paths)]
-        if not any(found):
-            return read_outlines(paths, layer, depth_field)
-        if not all(found):
-            raise UserError(
-                f"{paths[found.index([])]}: not S-57; give cells or polygon files, not both"
-            )
-        return read_cells([file for files in found for file in files], Path(scratch))
+        if all(found):
+            chart = read_cells([file for files in found for file in files], Path(scratch), window)
+        elif any(found):
+            stray = paths[found.index([])]
+            raise UserError(f"{stray}: not S-57; give cells or polygon files, not both")
+        else:
+            chart = read_outlines(paths, layer, depth_field).within(window)
+    if not chart.coverage.area:
+        raise UserError("the bounds lie outside the chart; give longitude before latitude")
+    return chart

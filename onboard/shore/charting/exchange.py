@@ -71,13 +71,14 @@ def identify(path: Path, updates: str = "IGNORE") -> Issue:
     except (LookupError, TypeError, ValueError):
         raise UserError(f"{path.name}: the S-57 header is damaged") from None
     metric = not head.numbers("DSPM_DUNI")[0] > 1 and not head.numbers("DSPM_HUNI")[0] > 1
-    date, scale = head.columns["DSID_ISDT"][0], head.numbers("DSPM_CSCL")[0]
+    date, scale = head.columns["DSID_ISDT"][0] or "", head.numbers("DSPM_CSCL")[0]
     return Issue(path, edition, update, date, scale, metric)
 
 
 def updated_cells(files: list[Path], scratch: Path) -> tuple[list[Issue], list[str]]:
     """Each cell's newest edition with its updates, and a note of each update left unapplied."""
-    issues, notes = defaultdict(list), []
+    issues = defaultdict(list)
+    notes: list[str] = []
     for file in files:
         if file.name.upper() == _CATALOGUE:
             notes += _check_catalogue(file, files)

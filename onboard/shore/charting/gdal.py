@@ -26,7 +26,7 @@ class Layer:
         least = np.full(len(self.geometry), np.nan)
         for name in self.columns.keys() & names:
             values = self.columns[name]
-            least = np.fmin(least, np.where(values == "", None, values).astype(float))
+            least = np.fmin(least, np.where(values == "", np.nan, values).astype(float))
         return least
 
 
@@ -49,6 +49,10 @@ def reading(name: object, what: str) -> Iterator[list[warnings.WarningMessage]]:
 
 def layer_names(path: Path) -> list[str]:
     return [name for name, _ in pyogrio.list_layers(path.absolute())]
+
+
+def is_geojson(path: Path) -> bool:
+    return pyogrio.read_info(path.absolute(), layer=0)["driver"] == "GeoJSON"
 
 
 def read_layer(path: Path, layer: int | str, **options: str) -> Layer:

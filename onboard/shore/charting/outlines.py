@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from onboard.chart.grid import edges
-from onboard.chart.water import in_degrees, merged
+from onboard.chart.water import MAX_BYTES, Water, in_degrees, merged
 from onboard.errors import UserError
 from onboard.geo import Array
 from onboard.shore.charting.chart import Chart, Objects
-from onboard.shore.charting.gdal import Layer, layer_names, read_layer, reading
+from onboard.shore.charting.gdal import Layer, is_geojson, layer_names, read_layer, reading
 
 _S57_DEPTH_FIELD = "DRVAL1"  # depth areas exported from a chart keep this name
 _ON_BORDER_DEG = 1e-6
@@ -39,7 +39,11 @@ def _read(path: Path, wanted: str | None, depth_field: str | None) -> tuple[Obje
         raise UserError(f"{path}: {field} must be a depth in metres: {error}") from None
     shapes = _in_wgs84(path, shapely.force_2d(layer.geometry), layer.crs)
     areas = replace(Objects.plain([merged([shape]) for shape in shapes]), depth_m=depth_m)
-    return areas[~shapely.is_empty(areas.geometry)], field in layer.columns
+    areas = areas[~shapely.is_empty(areas.geometry)]
+    if layer.crs == "EPSG:4326" and path.stat().st_size <= MAX_BYTES and is_geojson(path):
+        # GDAL drops a mistyped island without a word; the daemon's own reader does not.
+        areas = areas.within(Water.load(path).geometry)
+    return areas, field in layer.columns
 
 
 def _polygon_layer(path: Path, wanted: str | None) -> Layer:

@@ -58,8 +58,8 @@ def draw(
         _marks(axes, water)
         _route(axes, terminals, ways)
         _scale_bar(axes, size_m[0])
-        keys += axes.get_legend_handles_labels()[0]
-        figure.legend(handles=keys, loc="outside lower center", ncols=6)
+        symbols, _ = axes.get_legend_handles_labels()
+        figure.legend(handles=[*keys, *symbols], loc="outside lower center", ncols=6)
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi=150, metadata={"Software": "ferrypilot"})
     return png.getvalue()
@@ -86,8 +86,8 @@ def _marks(axes: Axes, water: Water) -> None:
     for kind, symbol in _SYMBOLS.items():
         if marks := [mark for mark in water.marks if mark.kind == kind]:
             paints = [_PAINTS.get(mark.colour.split(",")[0], "#333333") for mark in marks]
-            spots = np.array([(mark.lon, mark.lat) for mark in marks]).T
-            axes.scatter(*spots, 11, paints, marker=symbol, ec="k", lw=0.3, zorder=5, label=kind)
+            x, y = np.array([(mark.lon, mark.lat) for mark in marks]).T
+            axes.scatter(x, y, 11, paints, marker=symbol, ec="k", lw=0.3, zorder=5, label=kind)
 
 
 def _route(axes: Axes, terminals: Sequence[Terminal], ways: Sequence[Array]) -> None:

@@ -5,7 +5,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import shapely
 
 from onboard.chart.fairway import Fairway
 from onboard.chart.water import MAX_BYTES, Water
@@ -19,20 +18,6 @@ from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way, safe_
 
 # How each of the two files shows, near its start, that this command wrote it.
 _SIGNATURES = (b'"FeatureCollection","ferrypilot":{', b"Software\0ferrypilot")
-
-
-def cropped(chart: Chart, bounds: str) -> Chart:
-    try:
-        west, south, east, north = map(float, bounds.replace(",", " ").split())
-    except ValueError:
-        raise UserError("--bounds takes four numbers: WEST,SOUTH,EAST,NORTH") from None
-    if not (-360 <= west < east <= 360 and -90 <= south < north <= 90):
-        raise UserError("--bounds must be degrees in the order WEST,SOUTH,EAST,NORTH")
-    window = shapely.box(west, south, east, north)
-    if not chart.coverage.intersection(window).area:
-        covered = ",".join(f"{side:.4f}" for side in chart.coverage.bounds)
-        raise UserError(f"--bounds lie outside the chart, which covers {covered}")
-    return chart.within(window)
 
 
 def publish(

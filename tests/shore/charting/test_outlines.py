@@ -76,6 +76,16 @@ def test_the_clipped_border_is_not_shore(tmp_path):
     assert "no depths" in chart.notes[0]
 
 
+def test_a_mistyped_island_is_not_lost(tmp_path):
+    path = tmp_path / "w.geojson"
+    text = shapely.to_geojson(WEST - box(4.004, 50.004, 4.006, 50.006))
+    path.write_text(text.replace("4.006", '"4.006"'))
+    assert not water_of(path).contains(50.005, 4.005)
+    path.write_text(text.replace("4.006", "null"))
+    with pytest.raises(UserError, match="not a GeoJSON geometry"):
+        water_of(path)
+
+
 def test_new_york(shared):
     water = water_of(shared / "data/charts/new-york-water.topojson")
     assert water.contains(40.68, -74.04)  # the Upper Bay

@@ -67,6 +67,7 @@ def test_every_class_of_the_paper_is_read():
         ("BRIDGE", PATCH, {"VERCLR": 12}, True),
         ("BRIDGE", PATCH, {"VERCCL": 4, "VERCOP": 40}, False),
         ("CBLOHD", ACROSS, {"VERCLR": 14, "VERCSA": 11}, False),
+        ("WRECKS", HERE, {"VALSOU": 9, "VALDCO": 1}, True),  # an attribute out of place
         ("bridge", PATCH, {"VERCLR": 5}, False),
     ],
 )
