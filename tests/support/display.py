@@ -85,8 +85,8 @@ class Station:
         self.display = Display(settings, self.engine, self._obey)
 
     def __enter__(self):
-        self._loop.run_until_complete(self.display.start())
         self._thread.start()
+        asyncio.run_coroutine_threadsafe(self.display.start(), self._loop).result()
         self.url = self.display.url
         return self
 

@@ -63,11 +63,18 @@ class Replay(Site):
             self._places.append(_Place(offset, len(packed), len(self._engines) - 1))
             self._timeline.append((item.time_s, sorted(set(_marks(before, item.record)))))
             before = item.record
+            if len(self._places) == 1:
+                self._announce()
             if stop.is_set():
                 return
         if not self._places:
             raise UserError("nothing to show: " + " ".join(self._playback.lacks))
         self._loaded = True
+
+    def _announce(self) -> None:
+        print(f"Replay at {self.url} (Ctrl-C stops it)", flush=True)
+        if sys.stdout.isatty():
+            self.open_in_browser()
 
     def _place(self, request: web.Request) -> _Place:
         return self._places[int(number(request, "index", 0, len(self._places) - 1))]
@@ -143,12 +150,9 @@ async def _serve(replay: Replay) -> None:
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(signal_number, ended.put_nowait, None)
     await replay.start()
-    print(f"Replay at {replay.url} (Ctrl-C stops it)", flush=True)
     # A daemon thread, because a log on standard input may never end.
     loader = threading.Thread(target=load, daemon=True)
     loader.start()
-    if sys.stdout.isatty():
-        replay.open_in_browser()
     error = await ended.get()
     stop.set()
     await replay.stop()

@@ -1,5 +1,6 @@
 """What the live display and the replay both serve: the page, the chart and trial manoeuvres."""
 
+import asyncio
 import logging
 import os
 import secrets
@@ -118,7 +119,7 @@ class Site(ABC):
 
     async def _chart(self, request: web.Request) -> web.Response:
         water = self._engine(request).water
-        return reply(water.geojson() if water else None)
+        return reply(water and await asyncio.to_thread(water.geojson))  # it may be large
 
     async def _trial(self, request: web.Request) -> web.Response:
         course_deg = number(request, "course_deg", 0, 360)

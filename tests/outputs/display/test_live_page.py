@@ -94,7 +94,7 @@ def test_advice_ends_with_its_validity_when_the_daemon_is_killed_then_returns(da
     daemon.kill()
 
     expect(page.locator("#no-data")).to_contain_text("NO DATA")
-    expect(page.locator("#instruction")).to_contain_text("No contact with the daemon")
+    expect(page.locator("#instruction")).to_contain_text("No contact")
     expect(page.locator("#instruction .figures, #targets .name, #own dd")).to_have_count(0)
     expect(page.locator("#helm")).to_be_disabled()
     last_slice = re.search(r"\d\d:\d\d:\d\d", page.inner_text("#no-data"))[0]

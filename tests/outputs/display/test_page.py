@@ -16,7 +16,7 @@ from tests.support.service import until
 FOREVER = 1e6
 COLOUR = """(name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)"""
 PIXEL = """([x, y]) => {
-    const canvas = document.querySelector("#plan canvas");
+    const canvas = document.querySelector("#picture");
     const at = [x * canvas.width, y * canvas.height];
     const [...parts] = canvas.getContext("2d").getImageData(...at, 1, 1).data;
     return "#" + parts.slice(0, 3).map((part) => part.toString(16).padStart(2, "0")).join("");
@@ -49,16 +49,18 @@ def test_an_answer_that_was_held_up_on_its_way_is_never_shown(station, screen):
     held[0].fulfill(response=answer)
     until(lambda: page.wait_for_timeout(20) or len(held) > 1)
     assert page.locator("#instruction .figures, #targets .name").count() == 0
+    held[1].abort()
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_advice_goes_when_its_time_is_up_though_the_daemon_still_answers(station, screen):
     served = station()
     page = screen(served.url)
-    expect(page.locator("#no-data")).to_contain_text("slice")
+    expect(page.locator("#no-data")).to_contain_text(re.compile("update", re.I))
     item, published_s = served.advance(3), time.monotonic()
     served.publish(item)
     expect(page.locator("#instruction .figures")).to_be_visible()
-    expect(page.locator("#no-data")).to_contain_text("NO DATAThe daemon has stopped making slices")
+    expect(page.locator("#no-data")).to_contain_text("NO DATAUpdates have stopped")
     assert time.monotonic() - published_s > VALID_FOR_S - 1
     assert page.locator("#instruction .figures").count() == 0
 
@@ -81,10 +83,10 @@ def test_the_instruction_says_what_the_adviser_said(station, screen, patient):
         served.publish(item := served.advance(4))
         advice = item.record["advice"]
         expect(page.locator("#clock")).to_contain_text(item.record["time"][11:19])
-        steer = re.search(r"\d{3}°(?=,| at|$)", advice["action"])[0]
+        steer = f"{round(advice['heading_deg']) % 360:03d}°"
         expect(page.locator("#instruction .figures")).to_contain_text(steer)
         expect(page.locator("#instruction .reason")).to_contain_text(advice["reason"][-12:])
-        if abs(advice["change_deg"]) >= 4:
+        if advice["speed_kn"] and abs(advice["change_deg"]) >= 4:
             turns += 1
             side = "Port" if advice["change_deg"] < 0 else "Starboard"
             expect(page.locator("h1")).to_have_text(f"{side} {abs(advice['change_deg']):.0f}°")
@@ -120,10 +122,19 @@ def test_each_kind_of_instruction_fits_every_screen(station, screen, patient):
         assert page.evaluate(overflowing) == []
     served.publish(item, advice=advice | cases[0][0])
     expect(page.locator("h1")).to_contain_text("178")
-    for width, height in ((1920, 1080), (1180, 820), (1024, 768), (768, 1024), (390, 844)):
+    # The widest face that a bare Debian is likely to fall back on.
+    page.evaluate("document.documentElement.style.fontFamily = 'DejaVu Sans'")
+    for width, height in (
+        (1024, 600),
+        (1920, 1080),
+        (1180, 820),
+        (1024, 768),
+        (768, 1024),
+        (390, 844),
+    ):
         page.set_viewport_size({"width": width, "height": height})
         assert page.evaluate(overflowing) == [], (width, height)
-        for part in ("#handover", "h1", "#helm", "#plan canvas"):
+        for part in ("#handover", "h1", "#helm", "#picture"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
@@ -133,10 +144,10 @@ def test_a_drag_round_the_ring_is_a_trial_and_orders_nothing(station, screen, pa
     page = screen(served.url)
     expect(page.locator("#targets .name").first).to_be_visible()
     advice = page.inner_text("#instruction")
-    box = page.locator("#plan canvas").bounding_box()
+    box = page.locator("#picture").bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.evaluate("new Promise(requestAnimationFrame)")
-    page.mouse.move(x, y - min(box["width"], box["height"]) / 2 + 30)
+    page.mouse.move(x, y - min(box["width"], box["height"]) / 2 + 36)
     page.mouse.down()
     expect(page.locator("#trial-flag")).to_have_text("TRIAL · not advice")
     expect(page.locator("#trial .verdict")).to_contain_text(f"Unsafe: {TANKER[0]}")
@@ -160,7 +171,7 @@ def test_the_chart_is_drawn_where_it_lies_and_turns_with_course_up(
     shore = [at(*corner) for corner in ((-300, -9e3), (9e3, -9e3), (9e3, 9e3), (-300, 9e3))]
     parts = [
         ({"type": "Polygon", "coordinates": [[*shore, shore[0]]]}, {}),
-        ({"type": "Point", "coordinates": at(463, 0)}, {"kind": "buoy", "colour": "green"}),
+        ({"type": "Point", "coordinates": at(231.5, -231.5)}, {"kind": "buoy", "colour": "green"}),
     ]
     features = [{"type": "Feature", "geometry": g, "properties": p} for g, p in parts]
     water = {"type": "FeatureCollection", "features": features}
@@ -175,10 +186,10 @@ def test_the_chart_is_drawn_where_it_lies_and_turns_with_course_up(
     def shows(name, x, y):
         return until(lambda: page.evaluate(PIXEL, [x, y]) == page.evaluate(COLOUR, name))
 
-    box = page.locator("#plan canvas").bounding_box()
-    half_range = (min(box["width"], box["height"]) / 2 - 2.1 * 15) / 2 / box["width"]
+    box = page.locator("#picture").bounding_box()
+    quarter = (min(box["width"], box["height"]) / 2 - 2.4 * 15) / 4  # of the range, in pixels
     assert shows("land", 0.25, 0.6) and shows("water", 0.6, 0.75)
-    assert shows("mark-green", 0.5 + half_range, 0.5)
+    assert shows("mark-green", 0.5 + quarter / box["width"], 0.5 + quarter / box["height"])
     page.keyboard.press("o")  # east is now up, so the west bank is astern
     assert shows("land", 0.6, 0.75) and shows("water", 0.25, 0.6)
     page.keyboard.press("-")
@@ -249,6 +260,21 @@ def test_a_screen_elsewhere_is_asked_for_the_token(station, screen, patient, tmp
     assert served.commands == [Command("take_over"), Command("destination", "South")]
     # The engine's answer has not been published, so the page must not pretend.
     expect(page.locator("#destination")).to_have_value("North")
+
+
+def test_a_stray_key_or_a_double_tap_gives_no_command(station, screen, patient):
+    served = station()
+    served.publish(served.advance(3))
+    page = screen(served.url)
+    expect(page.locator("#destination")).to_have_value("North")
+    page.press("#destination", "s")  # meant as Silence, not as South
+    page.press("#caution", "End")
+    page.dblclick("#helm")
+    page.select_option("#caution", "0.1")
+    until(lambda: Command("economy_weight", 0.1) in served.commands)
+    until(lambda: Command("take_over") in served.commands)
+    names = [command.name for command in served.commands if command.name != "silence"]
+    assert sorted(names) == ["economy_weight", "take_over"]
 
 
 def test_every_panel_bears_a_lost_fix_and_a_faulty_input(station, screen, patient):

@@ -84,5 +84,5 @@ def test_a_log_with_nothing_to_show_says_what_it_lacks(tmp_path):
     (log := tmp_path / "notes.txt").write_text("not a log\n")
     command = [*FERRYPILOT, "replay", "--display", log]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert done.returncode == 1
-    assert "no valid sentences" in done.stderr and len(done.stderr.splitlines()) == 1
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no NMEA 0183 sentences" in done.stderr and len(done.stderr.splitlines()) == 1

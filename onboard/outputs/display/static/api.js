@@ -52,7 +52,7 @@ export async function command(name, value = null) {
     if (response.status === 401 && (await askForToken())) await command(name, value);
     else if (!response.ok) notify(`Refused: ${await response.text()}`);
   } catch {
-    notify("The daemon did not answer the command.");
+    notify("No answer to the command.");
   }
 }
 

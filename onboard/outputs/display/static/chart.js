@@ -1,5 +1,6 @@
 // The water, the land, the marks and the terminals.
 
+import { signed } from "./format.js";
 import { DIAMOND, SQUARE } from "./pen.js";
 
 const POST = [[-0.35, -1.2], [-0.35, 1.2], [0.35, 1.2], [0.35, -1.2]];
@@ -19,21 +20,21 @@ export function readChart(collection) {
 /** Rings as one path, without the points that are off the screen or within a pixel of the last. */
 function outline(view, rings) {
   const path = new Path2D();
-  const [right, bottom] = [view.width + 2, view.height + 2];
-  const beyond = ([x, y]) => (x < -2) | ((x > right) << 1) | ((y < -2) << 2) | ((y > bottom) << 3);
+  const [across, up] = view.reach_deg;
+  const [fine_lon, fine_lat] = view.pixel_deg;
   for (const ring of rings) {
-    const points = ring.map(([lon, lat]) => view.place(lat, lon));
-    let last = points[0];
-    const kept = [];
-    for (let index = 1; index < points.length - 1; index++) {
-      const point = points[index];
-      if (beyond(last) & beyond(point) & beyond(points[index + 1])) continue;
-      if (!beyond(point) && Math.abs(point[0] - last[0]) + Math.abs(point[1] - last[1]) < 1) continue;
-      kept.push((last = point));
+    // A ring may run on past 180°, so the centre is taken on the same side of it.
+    const [lon, lat] = [ring[0][0] + signed(view.centre.lon - ring[0][0]), view.centre.lat];
+    const beyond = (at) => (at[0] < lon - across) | ((at[0] > lon + across) << 1) | ((at[1] < lat - up) << 2) | ((at[1] > lat + up) << 3);
+    const kept = [ring[0]];
+    let last = ring[0];
+    for (let index = 1; index < ring.length - 1; index++) {
+      const point = ring[index];
+      if (beyond(last) & beyond(point) & beyond(ring[index + 1])) continue;
+      if (Math.abs(point[0] - last[0]) > fine_lon || Math.abs(point[1] - last[1]) > fine_lat) kept.push((last = point));
     }
-    if (kept.length < 2) continue;
-    path.moveTo(...points[0]);
-    for (const [x, y] of kept) path.lineTo(x, y);
+    if (kept.length < 3) continue;
+    kept.forEach(([east, north], index) => path[index ? "lineTo" : "moveTo"](...view.place(north, east)));
     path.closePath();
   }
   return path;
@@ -55,8 +56,9 @@ export function drawChart(pen, { water, land, marks }) {
 
 /** A red mark is drawn in a muted tint, with its letter, to keep red itself for danger. */
 function drawMark(pen, at, { kind, name, colour }) {
-  const first = colour.split(",")[0];
-  const style = { stroke: "muted", width: 1, fill: { red: "mark-red", green: "mark-green" }[first] ?? "raised" };
+  const colours = colour.split(",");
+  const lateral = ["red", "green"].includes(colours[0]);
+  const style = { stroke: "muted", width: 1, fill: lateral ? `mark-${colours[0]}` : "raised" };
   if (kind === "buoy") {
     pen.badge(at, DIAMOND, 6, style);
   } else if (kind === "beacon") {
@@ -67,7 +69,7 @@ function drawMark(pen, at, { kind, name, colour }) {
   } else {
     pen.circle(at, 3 * pen.unit, style);
   }
-  const letters = colour.split(",").map((each) => each.slice(0, 1).toUpperCase()).join("");
+  const letters = lateral ? colours.map((each) => each.charAt(0).toUpperCase()).join("") : "";
   const text = pen.view.scale >= NAMES_FROM_SCALE * pen.unit ? `${letters} ${name}`.trim() : letters;
   if (text) pen.label(at, text, { fill: "muted", size: 0.7, rank: 1000, gap: 6 });
 }

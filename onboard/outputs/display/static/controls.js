@@ -34,7 +34,13 @@ function choose(select, name, value) {
   if (value !== "") command(name, value);
 }
 
-helm.onclick = () => command(state.record.handover.taken_over ? "hand_back" : "take_over");
+// The second tap of a double tap would undo the first.
+helm.onclick = ({ detail }) => detail < 2 && command(state.record.handover.taken_over ? "hand_back" : "take_over");
+// A key on a closed list would choose from it at once, so a list has to be opened first.
+destination.onkeydown = caution.onkeydown = (event) => {
+  if (!["Tab", "Enter", " "].includes(event.key) && !event.ctrlKey && !event.metaKey) event.preventDefault();
+  if (event.key.startsWith("Arrow")) event.target.showPicker();
+};
 destination.onchange = () => choose(destination, "destination", destination.value);
 caution.onchange = () => choose(caution, "economy_weight", Number(caution.value));
 
@@ -56,11 +62,11 @@ watch(["palette"], ({ palette }) => {
 // A key presses the button that claims it. Take over has none, lest a sleeve should find it.
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.altKey || event.metaKey || target.matches("select, input:not([type=range])")) return;
+  if (event.ctrlKey || event.altKey || event.metaKey || target.matches("input:not([type=range])")) return;
   if (key === "Escape") return update({ tab: "targets", selected: null });
   const name = { " ": "Space", "=": "+" }[key] ?? key.toUpperCase();
   // A held key must not acknowledge alerts that nobody has read.
-  if (event.repeat || (name === "Space" && target.matches("button"))) return;
+  if (event.repeat || (name === "Space" && target.matches("button, select"))) return;
   const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find((each) => each.ariaKeyShortcuts === name);
   if (!button?.offsetParent) return;
   event.preventDefault();

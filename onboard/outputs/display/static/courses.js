@@ -1,14 +1,15 @@
 // The compass ring, and the tracks: planned, on trial and rejected.
 
-import { KNOT_MPS, compass, degrees, distance } from "./format.js";
+import { KNOT_MPS, compass, degrees, distance, signed } from "./format.js";
 
+const TAG_DEG = 8; // the advised course hides a figure this near
 const BAND = 11; // the width of an unsafe sector
 
-export function drawRing(pen, unsafe) {
+export function drawRing(pen, advice) {
   const { view, unit } = pen;
   const at = (bearing, out) => view.along(view.middle, bearing, view.radius + out * unit);
   pen.circle(view.middle, view.radius / 2, { stroke: "muted", width: 0.7, alpha: 0.35 });
-  for (const [from, to] of unsafe) {
+  for (const [from, to] of advice?.unsafe_courses_deg ?? []) {
     const end = from + (compass(to - from) || (to === from ? 1 : 360));
     const radius = view.radius - (BAND / 2) * unit;
     pen.arc(radius, from, end, { stroke: "alarm", width: BAND, alpha: 0.25 });
@@ -19,7 +20,7 @@ export function drawRing(pen, unsafe) {
   for (let bearing = 0; bearing < 360; bearing += 5) {
     ticks.moveTo(...at(bearing, 0));
     ticks.lineTo(...at(bearing, bearing % 30 ? (bearing % 10 ? 3 : 6) : 9));
-    if (bearing % 30) continue;
+    if (bearing % 30 || Math.abs(signed(bearing - advice?.course_deg)) < TAG_DEG) continue;
     const style = bearing ? { fill: "muted" } : { fill: "ink", bold: true, size: 1.1 };
     pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", { ...style, halo: false });
     pen.reserve(at(bearing, 20), 10 * unit);

@@ -55,9 +55,9 @@ export const nothing = (text) => h("p.nothing", text);
 
 /** Call back with the value of a data- attribute whenever something that carries it is pressed. */
 export function onPress(name, act) {
-  addEventListener("click", ({ target }) => {
+  addEventListener("click", ({ target, detail }) => {
     const value = target.closest(`[data-${name}]`)?.getAttribute(`data-${name}`);
-    if (value != null) act(value);
+    if (value != null && detail < 2) act(value); // a double tap must not reach what takes its place
   });
 }
 

@@ -15,51 +15,66 @@ const RANGES_NM = [...VECTOR_MIN.keys()];
 const FIRST_RANGE_MIN = 3;
 const TOUCH_REM = 1.8;
 
-const canvas = $("#plan canvas");
+const [canvas, overlay] = [$("#picture"), $("#trial-layer")];
 const floating = ["#own", "#passage", "#scale", "#zoom", "#trial-flag"].map($);
+const due = new Set();
 let view = null;
-let pending = false;
 
-function draw() {
-  pending = false;
-  const { record, why, range_nm, courseUp, selected, trial } = state;
-  const surface = freshContext(canvas);
-  const { own, advice, targets, route } = record ?? {};
+/** A pen for a cleared canvas, or null with nothing to draw. */
+function penFor(layer) {
+  const { record, range_nm, courseUp } = state;
+  const surface = freshContext(layer);
   // Without a fix the picture stays where it was.
-  const centre = own ?? view?.centre ?? route?.terminals[0] ?? targets?.[0];
-  if (!record || !centre) return;
+  const centre = record && (record.own ?? view?.centre ?? record.route.terminals[0] ?? record.targets[0]);
+  if (!centre) return null;
   view = new View(surface, centre, range_nm, courseUp ? upwards(centre) : 0);
   const pen = new Pen(view);
-  const vector_s = 60 * VECTOR_MIN.get(range_nm);
-
-  if (state.chart) drawChart(pen, state.chart);
-  drawTerminals(pen, route);
-  if (state.tab === "why") {
-    for (const { track } of why?.candidates ?? []) drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
-  }
-  drawForecasts(pen, why?.forecasts ?? [], targets.filter((each) => state.tab === "why" || isThreat(each)));
-  if (advice) drawPlan(pen, advice);
-  drawRing(pen, advice?.unsafe_courses_deg ?? []);
-  if (own) {
-    if (!trial) drawClosestApproaches(pen, own, targets, selected);
-    drawOwnShip(pen, own, vector_s);
-    drawCourseMark(pen, own.cog_deg, "ink");
-  }
-  if (advice) drawAdvisedCourse(pen, advice.course_deg);
-  drawTargets(pen, targets, vector_s, selected);
-  if (trial) drawTrial(pen, trial, targets);
   for (const { offsetLeft: x, offsetTop: y, offsetWidth: width, offsetHeight: height } of floating) {
     pen.reserve([x + width / 2, y + height / 2], width / 2, height / 2);
   }
-  pen.writeLabels();
+  return pen;
 }
 
 /** The course of a ship lying still is noise, which would spin the picture. */
 const upwards = (own) => (own.sog_kn >= 1 ? own.cog_deg : (own.heading_deg ?? view?.up_deg ?? 0));
 
-function redraw() {
-  if (!pending) requestAnimationFrame(draw);
-  pending = true;
+function drawPicture() {
+  const pen = penFor(canvas);
+  if (!pen) return;
+  const { record: { own, advice, targets, route }, why, chart, selected, tab } = state;
+  const vector_s = 60 * VECTOR_MIN.get(state.range_nm);
+  if (chart) drawChart(pen, chart);
+  drawTerminals(pen, route);
+  if (tab === "why") {
+    for (const { track } of why?.candidates ?? []) drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
+  }
+  drawForecasts(pen, why?.forecasts ?? [], targets.filter((each) => tab === "why" || isThreat(each)));
+  if (advice) drawPlan(pen, advice);
+  drawRing(pen, advice);
+  if (own && tab !== "trial") drawClosestApproaches(pen, own, targets, selected);
+  drawTargets(pen, targets, vector_s, selected);
+  if (own) {
+    drawOwnShip(pen, own, vector_s);
+    drawCourseMark(pen, own.cog_deg, "ink");
+  }
+  if (advice) drawAdvisedCourse(pen, advice.course_deg);
+  pen.writeLabels();
+}
+
+/** The trial has a layer of its own, so that dragging it does not repaint the traffic. */
+function drawTrialLayer() {
+  overlay.hidden = !state.trial;
+  const pen = state.trial && penFor(overlay);
+  if (!pen) return;
+  drawTrial(pen, state.trial, state.record.targets);
+  pen.writeLabels();
+}
+
+function redraw(...layers) {
+  for (const draw of layers.filter((each) => !due.has(each))) {
+    due.add(draw);
+    requestAnimationFrame(() => due.delete(draw) && draw());
+  }
 }
 
 function zoom(steps) {
@@ -90,9 +105,10 @@ canvas.onpointermove = ({ offsetX, offsetY, pointerId }) => {
 $("#zoom-in").onclick = () => zoom(-1);
 $("#zoom-out").onclick = () => zoom(1);
 $("#orientation").onclick = () => update({ courseUp: !state.courseUp });
-new ResizeObserver(redraw).observe(canvas);
+new ResizeObserver(() => redraw(drawPicture, drawTrialLayer)).observe(canvas);
 
-watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "trial", "tab"], redraw);
+watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "tab"], () => redraw(drawPicture, drawTrialLayer));
+watch(["trial"], () => redraw(drawTrialLayer));
 watch(["setup"], ({ setup, range_nm }) => {
   // Until the navigator chooses, the shortest range that shows the next few minutes' run.
   const run_nm = (setup?.service_speed_kn * FIRST_RANGE_MIN) / 60;

@@ -6,9 +6,11 @@ import { SQUARE } from "./pen.js";
 const AIS_TRIANGLE = [[0, 1], [0.5, -0.6], [-0.5, -0.6]];
 const UNDER_WAY_KN = 0.5;
 const MAX_NAMES = 12;
-const MAX_CPA_POINTS = 5;
+const MAX_CPA_POINTS = 8;
+const SOON_S = 600;
 
-export const isThreat = (target) => Boolean(target.alert) || (target.cpa_grade < 3 && target.tcpa_s > 0 && target.tcpa_s < 600);
+export const isThreat = ({ alert, plan_side, cpa_grade, tcpa_s }) =>
+  Boolean(alert || plan_side) || (cpa_grade < 3 && tcpa_s > 0 && tcpa_s < SOON_S);
 
 const facing = (ship) => ship.heading_deg ?? ship.cog_deg ?? 0;
 const toneOf = (target) => ({ alarm: "alarm", warning: "warning-ink" })[target.alert] ?? "target";

@@ -13,9 +13,9 @@ const HANDOVER = {
 };
 
 export const LINK_TEXT = {
-  starting: "Waiting for the first slice",
-  stalled: "The daemon has stopped making slices",
-  down: "No contact with the daemon",
+  starting: "Waiting for the first update",
+  stalled: "Updates have stopped",
+  down: "No contact with the bridge computer",
 };
 
 const readings = (pairs) => pairs.filter(Boolean).flatMap(([name, value]) => [h("dt", name), h("dd", value)]);
@@ -31,8 +31,8 @@ watch(["record"], ({ record }) => {
     ? readings([["HDG", degrees(own.heading_deg)], ["COG", degrees(own.cog_deg)], ["SOG", knots(own.sog_kn)]])
     : record && readings([["Own ship", "NO FIX"]]));
   fill($("#passage"), readings([
-    route?.to_go_m != null && ["To go", distance(route.to_go_m)],
-    advice && ["Arrive in", minutes(advice.arrival_in_s)],
+    route?.to_go_m != null && ["DTG", distance(route.to_go_m)],
+    advice && ["TTG", minutes(advice.arrival_in_s)],
     advice?.current && ["Set", degrees(advice.current.set_deg)],
     advice?.current && ["Drift", knots(advice.current.drift_kn)],
   ]));
@@ -48,6 +48,6 @@ watch(["link", "lastTime"], ({ link, lastTime }) => {
   fill($("#no-data"), link !== "up" && h("div",
     h("strong", link === "starting" ? "Starting" : "NO DATA"),
     h("p", LINK_TEXT[link]),
-    lastTime && h("p", `Last slice ${clock(lastTime)} UTC`),
+    lastTime && h("p", `Last update ${clock(lastTime)} UTC`),
   ));
 });

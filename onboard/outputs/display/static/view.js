@@ -3,7 +3,7 @@
 import { NAUTICAL_MILE_M, signed } from "./format.js";
 
 const RADIANS = Math.PI / 180;
-const RING_MARGIN_REM = 2.1; // room outside the ring for its figures
+const RING_MARGIN_REM = 2.4; // room outside the ring for its figures
 
 /** The length of a degree of longitude and of latitude on WGS 84, to a part in 100,000. */
 function metresPerDegree(lat) {
@@ -18,6 +18,8 @@ export class View {
     this.radius = Math.max(Math.min(...this.middle) - RING_MARGIN_REM * this.rem, 1);
     this.scale = this.radius / (range_nm * NAUTICAL_MILE_M);
     const [east_m, north_m] = metresPerDegree(centre.lat);
+    this.pixel_deg = [east_m, north_m].map((metres) => 1 / (metres * this.scale));
+    this.reach_deg = this.pixel_deg.map((size) => size * (Math.hypot(...this.middle) + 2));
     // From degrees east and north of the centre, to pixels.
     this.matrix = new DOMMatrix()
       .translate(...this.middle)
