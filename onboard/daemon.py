@@ -79,16 +79,12 @@ class Daemon:
             self._worker = Worker(self._engine, self._made, self._obeyed)
             undo.callback(self._worker.stop)
             undo.callback(notify, "STOPPING=1")
-            await first_of(
-                self.publisher.run(self._obey, self.stop),
-                self._tick(),
-                *(feed.run() for feed in self._feeds),
-            )
+            await first_of(self._serve(), *(feed.run() for feed in self._feeds))
         log.info("stopped")
 
-    async def _tick(self) -> None:
+    async def _serve(self) -> None:
         for feed in self._feeds:
-            if feed.spec.scheme == "udp":  # a port in use must fail the start
+            if feed.spec.scheme == "udp":  # a port in use must fail the start, before any "online"
                 await feed.tried.wait()
         notify("READY=1")
         recordings = self._recorder and self._recorder.folder
@@ -96,6 +92,9 @@ class Daemon:
             "ready", display=self.display.url, broker=self.publisher.url, recordings=recordings
         )
         self.ready.set()
+        await first_of(self.publisher.run(self._obey, self.stop), self._tick())
+
+    async def _tick(self) -> None:
         while True:
             self._take(Tick(self._clock()))
             await asyncio.sleep(TICK_S)

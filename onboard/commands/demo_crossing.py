@@ -2,12 +2,8 @@
 
 import asyncio
 import logging
-import os
 import socket
-import sys
 import tempfile
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Any
 
@@ -58,15 +54,15 @@ def _introduce(daemon: Daemon, minutes: float, browser: bool) -> None:
         " -t ferrypilot/advice\n",
         flush=True,
     )
-    # With no screen, `webbrowser` would take over the terminal with a text browser.
-    screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
-    if browser and screen:
-        threading.Thread(target=webbrowser.open, args=(daemon.display.url,), daemon=True).start()
+    if browser:
+        daemon.display.open_in_browser()
 
 
 async def _send(daemon: Daemon, folder: Path, port: int, browser: bool) -> None:
     events = read_logs([folder / "crossing.nmea.gz"])
     lines = [(e.stamp_s, e.text) for e in events if isinstance(e, Line) and e.stamp_s is not None]
+    # A fix sets the clock, which may bring a slice at once: let the traffic come before it.
+    lines.sort(key=lambda line: (line[0], line[1][3:6] == "RMC"))
     await daemon.ready.wait()
     _introduce(daemon, (lines[-1][0] - lines[0][0]) / 60, browser)
     loop = asyncio.get_running_loop()

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from pydantic import TypeAdapter
 
 from onboard.config import Settings, checked
 from onboard.errors import UserError
@@ -78,9 +79,14 @@ def decode(line: bytes) -> Event | None:
         return Line(source.decode(errors="replace"), text.decode(), stamp_s, int(clock_ms) / 1000)
     kind, _, content = line.partition(b" ")
     try:
-        return _KINDS[kind](*orjson.loads(content)) if kind in _KINDS else None
-    except (ValueError, TypeError):
+        return _reader(kind).validate_json(content) if kind in _KINDS else None
+    except ValueError:
         return None
+
+
+@cache
+def _reader(kind: bytes) -> TypeAdapter[Event]:
+    return TypeAdapter(_KINDS[kind])
 
 
 def _inflate(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -39,6 +38,15 @@ class _Broker(Broker):
             await super()._publish_retained_messages_for_subscription(subscription, session)
 
 
+async def _drop_when_stalled(link: asyncio.WriteTransport) -> None:
+    """amqtt would queue without limit for a subscriber that has stopped reading."""
+    backed_up_s = 0
+    while backed_up_s < SLICE_S:
+        await asyncio.sleep(1)
+        backed_up_s = backed_up_s + 1 if link.get_write_buffer_size() else 0
+    link.abort()
+
+
 @asynccontextmanager
 async def embedded(port: int) -> AsyncIterator[int]:
     """Serve while the block runs. Gives the port, which matters when 0 asked for any."""
@@ -47,15 +55,13 @@ async def embedded(port: int) -> AsyncIterator[int]:
     clients: set[asyncio.StreamWriter] = set()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if hasattr(socket, "TCP_USER_TIMEOUT"):
-            # amqtt queues without limit for a client that stops reading: have the kernel drop it.
-            link = writer.get_extra_info("socket")
-            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SLICE_S * 1000)
+        watch = asyncio.create_task(_drop_when_stalled(writer.transport))
         clients.add(writer)
         try:
             with suppress(Exception, asyncio.CancelledError):  # it ends that client alone
                 await broker.stream_connected(reader, writer, "default")
         finally:
+            watch.cancel()
             clients.discard(writer)
             writer.close()
 

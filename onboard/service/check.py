@@ -38,13 +38,14 @@ class Finding(NamedTuple):
 
 
 def check_models(settings: Settings) -> Iterator[Finding]:
-    for part, loader in (
-        ("policy model", models.Loader(lambda: models.load_adviser(settings, None))),
-        ("pattern model", models.Loader(lambda: models.load_pattern(settings))),
+    for part, load in (
+        ("policy model", lambda: models.load_adviser(settings, None).version),
+        ("pattern model", lambda: models.load_pattern(settings).version),
     ):
-        loader.get()
-        text = loader.fault or f"version {loader.version}"
-        yield Finding("FAULT" if loader.fault else "ok", part, text)
+        try:
+            yield Finding("ok", part, f"version {load()}")
+        except UserError as error:
+            yield Finding("FAULT", part, str(error))
 
 
 def check_route(settings: Settings) -> Iterator[Finding]:

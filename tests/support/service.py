@@ -1,5 +1,6 @@
 """The real daemon as a process, and the equipment round it: a bridge, a serial port, a broker."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -61,6 +62,12 @@ def until(condition, seconds=PATIENCE_S):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return found
+
+
+async def soon(condition):
+    async with asyncio.timeout(PATIENCE_S):
+        while not condition():
+            await asyncio.sleep(0.01)
 
 
 def utc_s(text):
