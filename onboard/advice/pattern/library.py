@@ -37,8 +37,8 @@ class Analogues(NamedTuple):
     unlikeness: Array  # (n,) of the best analogue, in place and motion alone
     known: Array  # (n,) she is in the waters learned
 
-    def take(self, rows: Array | slice) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Array | slice) -> "Analogues":
+        return Analogues(*(column[rows] for column in self))
 
 
 def _keys(ships: Sightings) -> Array:

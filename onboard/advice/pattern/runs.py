@@ -4,7 +4,7 @@ Trails aboard, history ashore and a route's own library all pass through here, s
 is shown the same thing in training as on the bridge.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +36,8 @@ class Sightings(NamedTuple):
     velocity_mps: Array  # (n, 2): as reported, or else over the last leg
     legs_mps: Array  # (n, LEGS, 2): mean velocity over each leg, latest first
 
-    def take(self, rows: Array | slice) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Array | slice) -> "Sightings":
+        return Sightings(*(column[rows] for column in self))
 
     @property
     def advance_m(self) -> Array:

@@ -1,6 +1,7 @@
 """What the columns of a track or vessels table are called, and how their cells are read."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 # Names are compared without case, spaces or punctuation, and the earlier one wins. A bare "speed"
@@ -24,6 +25,9 @@ _NAMES = {
     "draught_m": "draughtm draught draftm draft",
 }
 
+_OTHERS = (
+    "other|pilot|sar|rescue|dredg|div|military|law|tender|pollution|medical|wig|spare|reserved"
+)
 # Each category's AIS codes, the first being the typical one, and the words that name it. The
 # four-digit codes are NOAA's, from before 2018.
 CATEGORIES: dict[str, tuple[Sequence[int], str]] = {
@@ -31,10 +35,10 @@ CATEGORIES: dict[str, tuple[Sequence[int], str]] = {
     "high-speed": (range(40, 50), "hsc|high.?speed"),
     "cargo": ([*range(70, 80), 1003, 1004, 1016], "cargo|container|bulk|freight"),
     "tanker": ([*range(80, 90), 1017, 1024], "tank"),
-    "fishing": ([30, 1001, 1002], "fish"),
+    "fishing": ([30, 1001, 1002], "fish|trawl"),
     "tug": ([52, 31, 32, 1023, 1025], "tug|tow"),
     "pleasure": ([37, 36, 1019], "pleasure|sailing|yacht"),
-    "other": ([*range(90, 100), *range(20, 30), 33, 34, 35, 50, 51, *range(53, 60)], "."),
+    "other": ([*range(90, 100), *range(20, 30), 33, 34, 35, 50, 51, *range(53, 60)], _OTHERS),
 }
 _NOTHING = "'', 'nan', 'na', 'n/a', 'null', 'none', '-', 'unknown', 'undefined', 'not available'"
 
@@ -85,6 +89,12 @@ def time_sql(cell: str, order: Sequence[str]) -> str:
         f"CASE WHEN contains({cell}, ':') THEN within(coalesce({tries}), 6e8, 4e9)"
         f" ELSE counted(number({cell})) END"
     )
+
+
+def tidy(text: str | None) -> str | None:
+    """One spelling of a name or a word, with nothing in it that a terminal would obey."""
+    words = unicodedata.normalize("NFKC", text or "").split()
+    return "".join(filter(str.isprintable, " ".join(words))) or None
 
 
 def classify(kind: str | None) -> tuple[int | None, str | None]:

@@ -1,6 +1,7 @@
 """The files behind the paths that a user gives: folders opened and archives unpacked."""
 
 import gzip
+import re
 import shutil
 import zipfile
 import zlib
@@ -17,7 +18,10 @@ from onboard.errors import UserError
 HEADER_WITHIN_LINES = 50
 _PACKINGS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\3\4": "zip"}
 # Folders and archives also hold licences and read-me files.
-_DATA = (".csv", ".tsv", ".parquet", ".nmea", ".log", ".ais", ".gz", ".zst", ".zip")
+_DATA = re.compile(
+    r"(?!\.|licen[cs]e|read.?me).*\.(csv|tsv|parquet|txt|nmea|log|raw|ais|pcap|pcapng|gz|zst|zip)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Source:
 
 
 def _holds_data(path: PurePath) -> bool:
-    return path.suffix.lower() in _DATA and not path.name.startswith(".")
+    return bool(_DATA.fullmatch(path.name))
 
 
 def expand(path: Path) -> list[Path]:

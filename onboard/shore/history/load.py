@@ -164,7 +164,15 @@ class _Loader:
             WHERE fault IS NULL AND mmsi IN (SELECT mmsi FROM fixes) GROUP BY mmsi ORDER BY mmsi"""
         ).fetchall()
         self._db.execute("DROP TABLE reports")
-        return {
-            mmsi: Vessel(mmsi, name, *columns.classify(kind), *size)
-            for mmsi, name, kind, *size in found
-        }
+        vessels, strange = {}, set()
+        for mmsi, name, kind, *size in found:
+            word = columns.tidy(kind)
+            vessels[mmsi] = Vessel(mmsi, columns.tidy(name), *columns.classify(word), *size)
+            if word and word[0].isalpha() and vessels[mmsi].category is None:
+                strange.add(repr(word[:40]))
+        if strange:
+            self._notes.append(
+                f"Categories taken as unknown: {', '.join(sorted(strange)[:5])}."
+                f" The known ones are {', '.join(columns.CATEGORIES)}."
+            )
+        return vessels

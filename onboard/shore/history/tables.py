@@ -45,7 +45,7 @@ def find_table(db: duckdb.DuckDBPyConnection, source: Source) -> Table | None:
         for separator in ",;\t|":
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             cells = _cells(header)
-            if "mmsi" in cells and len(cells) > 1:
+            if "mmsi" in cells and len(cells) > 1 and "\0" not in line:
                 types = {f"c{place}": "VARCHAR" for place in range(len(header) + 1)}
                 scan = (
                     f"read_csv(?, columns={types}, delim='{separator}', skip={number + 1},"

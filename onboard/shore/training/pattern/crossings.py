@@ -40,9 +40,9 @@ class Samples(NamedTuple):
     def day_s(self) -> Array:
         return self.time_s // DAY_S * DAY_S
 
-    def take(self, rows: Array) -> Self:
+    def take(self, rows: Array) -> "Samples":
         own, target, *columns = self
-        return self._make([own.take(rows), target.take(rows), *(each[rows] for each in columns)])
+        return Samples(own.take(rows), target.take(rows), *(each[rows] for each in columns))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

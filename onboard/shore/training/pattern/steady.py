@@ -29,6 +29,9 @@ def _ships(rng: np.random.Generator, course_deg: Array, altered: Array) -> tuple
         course_deg[:, None] + since * rng.normal(0, 35, (count, 1)),
     )
     legs += rng.normal(size=legs.shape) * rng.uniform(0, 0.2, (count, 1, 1))
+    # A ship that has only just been heard has no legs of her own, or only the first.
+    legs = np.where(rng.random((count, 1, 1)) < 0.1, legs[:, :1], legs)
+    legs = np.where(rng.random((count, 1, 1)) < 0.1, velocity[:, None], legs)
     nothing = np.zeros(count)
     return (
         Sightings(nothing, nothing, north, east, age_s, velocity, legs),
