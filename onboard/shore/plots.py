@@ -13,6 +13,7 @@ from matplotlib.patches import Circle
 from shapely.plotting import patch_from_polygon
 
 from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
+from onboard.outputs.summary import printable
 from onboard.picture.cpa import STOPPED_MPS, closest_approach
 
 # After Okabe and Ito, so that ships can be told apart without full colour vision.
@@ -63,7 +64,7 @@ class Passage:
 def draw_passage(passage: Passage) -> Figure:
     """The six nearest ships are in colour, and the others in grey on the chart alone."""
     figure = Figure(figsize=(13, 7.5), layout="constrained")
-    figure.suptitle(passage.title, x=0.01, ha="left", fontsize=11, fontweight="bold")
+    figure.suptitle(printable(passage.title), x=0.01, ha="left", fontsize=11, fontweight="bold")
     left, right = figure.subfigures(1, 2, width_ratios=(1.15, 1))
     draw_tracks(left.subplots(), passage)
     course, speed, distance, dcpa, tcpa = right.subplots(
@@ -101,14 +102,15 @@ def draw_tracks(axes: Axes, passage: Passage) -> None:
     if passage.destination_m is not None:
         axes.plot(*passage.destination_m, "*", color=OWN, markersize=12, label="Destination")
         in_view.append(passage.destination_m[None])
+    named = axes.get_legend_handles_labels()[0]  # by itself it drops a name that starts with _
     for rank, target in enumerate(passage.nearest_first()):
         if rank >= len(COLOURS):
             axes.plot(*target.position_m.T, color=FAINT, linewidth=0.7, zorder=1)
             continue
         colour, ranges_m = COLOURS[rank], passage.ranges_m(target)
         at = int(np.nanargmin(ranges_m))
-        there_m, label = target.position_m[at], f"{target.label}: {ranges_m[at]:.0f} m"
-        axes.plot(*target.position_m.T, color=colour, linewidth=1.2, label=label, **dotted)
+        there_m, label = target.position_m[at], f"{printable(target.label)}: {ranges_m[at]:.0f} m"
+        named += axes.plot(*target.position_m.T, color=colour, linewidth=1.2, label=label, **dotted)
         axes.add_artist(Circle(there_m, target.domain_m, color=colour, alpha=0.14))
         course_deg = np.nan_to_num(bearing_deg(target.velocity_mps[at]))
         arrowhead = vector(np.ones(4), course_deg + np.array([0, 150, 210, 0]))
@@ -121,8 +123,7 @@ def draw_tracks(axes: Axes, passage: Passage) -> None:
     (east_m, north_m), half_m = (low_m + high_m) / 2, max(0.62 * (high_m - low_m).max(), 200)
     axes.set(xlim=(east_m - half_m, east_m + half_m), ylim=(north_m - half_m, north_m + half_m))
     axes.set(aspect="equal", xlabel="East (m)", ylabel="North (m)")
-    handles = axes.get_legend_handles_labels()[0]
-    axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
+    axes.legend(handles=named, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
 
 
 def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:

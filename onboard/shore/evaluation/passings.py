@@ -58,7 +58,7 @@ def judge_passing(
     breach = None
     if situation == "head-on" and side == "starboard":
         breach = "Rule 14: passed starboard to starboard"
-    elif situation == "give-way" and (ahead_m[(crossed >= onset) & (crossed <= at)] > 0).any():
+    elif situation == "give-way" and _crossed_ahead(crossed, ahead_m, onset, at):
         breach = "Rule 15: crossed ahead of a ship on the starboard side"
     elif situation == "stand-on" and onset is not None and direct_deg is not None:
         course_deg = bearing_deg(own.velocity_mps)
@@ -76,11 +76,17 @@ def judge_passing(
     return Passing(mmsi, label, closest_m, at, domain_m, side, bow_cut, situation, breach)
 
 
+def _crossed_ahead(crossed: Array, ahead_m: Array, onset: int | None, at: int) -> bool:
+    """The first crossing counts even after the closest approach, which a faster ship can lead."""
+    since = crossed >= onset
+    counted = since & ((crossed <= at) | (since.cumsum() == 1))
+    return bool((ahead_m[counted] > 0).any())
+
+
 def _turned_to_port(to_port_deg: Array, off_bow_deg: Array) -> bool:
     """Whether she came round to port before the other ship had left her port side."""
     still_to_port = np.logical_and.accumulate(off_bow_deg < 0)
-    limit_passed = (to_port_deg > PORT_TURN_DEG) & (to_port_deg < 90)
-    return bool((limit_passed & still_to_port).any())
+    return bool(((to_port_deg > PORT_TURN_DEG) & still_to_port).any())
 
 
 def _crossings(own: Motion, other: Motion) -> tuple[Array, Array, Array]:

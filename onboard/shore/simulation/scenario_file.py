@@ -93,7 +93,7 @@ class _File(Table):
     @field_validator("positions", mode="before")
     @classmethod
     def _either_spelling(cls, value: Any) -> Any:
-        return "metres" if value == "meters" else value
+        return str(value).lower().replace("meters", "metres")
 
 
 def read_scenario(path: Path) -> Scenario:
@@ -148,6 +148,12 @@ def read_scenario(path: Path) -> Scenario:
             ]
         )
     start_m, destination_m = metres(own.start), metres(own.destination)
+    if (
+        isinstance(water, shapely.Geometry)
+        and not own.berthed
+        and not shapely.intersects_xy(water, *start_m)
+    ):
+        raise UserError(f"{path}: the ferry starts outside the water")
     direct_deg = float(bearing_deg(destination_m - start_m))
     speed_kn = file.ship.service_speed_kn if own.speed_kn is None else own.speed_kn
     return Scenario(

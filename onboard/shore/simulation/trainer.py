@@ -49,7 +49,7 @@ def write_settings(scenario: Scenario, path: Path) -> None:
     path.write_text("".join(text).rstrip() + "\n", encoding="utf-8")
 
 
-def _daemon_address(settings: Settings) -> tuple[str, int]:
+def daemon_address(settings: Settings) -> tuple[str, int]:
     """Never a group or broadcast address: other equipment would take the fixes for real."""
     for feed in settings.inputs:
         if feed.scheme == "udp":
@@ -92,7 +92,7 @@ async def feed_daemon(
     scenario: Scenario, settings: Settings, show: Callable[[int, str], object]
 ) -> Voyage:
     """`settings` are the daemon's. `show` gets each new piece of advice, with its second."""
-    address, warm_up_s = _daemon_address(settings), _warm_up_s(scenario)
+    address, warm_up_s = daemon_address(settings), _warm_up_s(scenario)
     _check_destination(scenario, settings)
     async with _Listener(settings.mqtt).advice() as messages:
         began_s, now_s = time.monotonic(), time.time()
