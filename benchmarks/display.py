@@ -20,6 +20,7 @@ from tests.support.service import Daemon, udp
 TARGETS = 300
 SLICES = 8
 HOURS = 4
+LOG_TARGETS = 50
 
 # The task after an animation frame runs once that frame has been handed over for display.
 PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
@@ -115,7 +116,7 @@ def drag(page, folder):
 
 def seek(page, folder):
     (config := folder / "replay.toml").write_text(settings())
-    log = display.write_log(folder / "log.nmea", HOURS * 3600, ships())
+    log = display.write_log(folder / "log.nmea", HOURS * 3600, ships()[:LOG_TARGETS])
     with display.replaying(log, "--config", config) as (process, url):
         while not page.request.get(f"{url}api/timeline?start=99999").json()["loaded"]:
             time.sleep(1)

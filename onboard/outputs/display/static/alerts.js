@@ -2,7 +2,7 @@
 
 import { command } from "./api.js";
 import { $, fill, h, icon, nothing, onPress } from "./dom.js";
-import { clock, words } from "./format.js";
+import { clock, sentence, words } from "./format.js";
 import { sound } from "./sound.js";
 import { state, update, watch } from "./state.js";
 import { LINK_TEXT } from "./status.js";
@@ -12,21 +12,25 @@ const AWAITING = ["unacknowledged", "silenced", "rectified"];
 
 function current({ record, link, lossAcknowledged }) {
   if (record || link === "starting") return record?.alerts ?? [];
-  return [{
-    id: LOSS,
-    priority: "warning",
-    text: `${LINK_TEXT[link]}: no advice and no collision alerts`,
-    state: lossAcknowledged ? "acknowledged" : "unacknowledged",
-    audible: !lossAcknowledged,
-    soundings: 1,
-  }];
+  return [
+    {
+      id: LOSS,
+      priority: "warning",
+      text: `${LINK_TEXT[link]}: no advice and no collision alerts`,
+      state: lossAcknowledged ? "acknowledged" : "unacknowledged",
+      audible: !lossAcknowledged,
+      soundings: 1,
+    },
+  ];
 }
 
 const awaits = (alert) => AWAITING.includes(alert.state);
 const live = () => state.setup?.mode !== "replay";
 
 function line(alert, text, more, attributes) {
-  return h("div.cause", { "data-priority": alert.priority, "data-state": alert.state },
+  return h(
+    "div.cause",
+    { "data-priority": alert.priority, "data-state": alert.state },
     icon(alert.priority),
     text,
     more,
@@ -38,17 +42,36 @@ function line(alert, text, more, attributes) {
 function showBar(alerts) {
   // What is sounding comes first, so that ACK always answers the sound.
   const first = alerts.find((alert) => alert.audible) ?? alerts[0];
-  if (!first) return fill($("#alert-bar"), h("div.cause", state.record && "No alerts"));
-  const text = h("span", { "data-tab": "alerts" }, first.state === "rectified" && "Over: ", first.text);
+  if (!first) {
+    const reason = state.record && `${sentence(state.record.handover.reason)} · no alerts`;
+    return fill($("#alert-bar"), h("div.cause", { "aria-live": "off" }, h("span", reason)));
+  }
+  const text = h(
+    "span",
+    { "data-tab": "alerts" },
+    first.state === "rectified" && "Over: ",
+    first.text,
+  );
   const more = alerts.length > 1 && h("b", { "data-tab": "alerts" }, `+${alerts.length - 1}`);
   fill($("#alert-bar"), line(first, text, more, { "aria-keyshortcuts": "A" }));
 }
 
 function showList(alerts) {
-  const lines = alerts.map((alert) => line(alert, h("div",
-    h("span", alert.text),
-    h("small", [words(alert.priority), alert.state, alert.since && `since ${clock(alert.since)}`].filter(Boolean).join(" · ")),
-  )));
+  const lines = alerts.map((alert) =>
+    line(
+      alert,
+      h(
+        "div",
+        h("span", alert.text),
+        h(
+          "small",
+          [words(alert.priority), alert.state, alert.since && `since ${clock(alert.since)}`]
+            .filter(Boolean)
+            .join(" · "),
+        ),
+      ),
+    ),
+  );
   fill($("#alerts"), lines.length ? lines : nothing("No alerts"));
 }
 
@@ -62,5 +85,8 @@ watch(["record", "link", "lossAcknowledged", "tab", "soundBlocked"], () => {
   sound(live() ? alerts.filter((alert) => alert.audible) : []);
 });
 
-onPress("acknowledge", (id) => (id === LOSS ? update({ lossAcknowledged: true }) : command("acknowledge", id)));
-$("#silence").onclick = () => (state.record ? command("silence") : update({ lossAcknowledged: true }));
+onPress("acknowledge", (id) =>
+  id === LOSS ? update({ lossAcknowledged: true }) : command("acknowledge", id),
+);
+$("#silence").onclick = () =>
+  state.record ? command("silence") : update({ lossAcknowledged: true });

@@ -3,15 +3,24 @@
 import { signed } from "./format.js";
 import { DIAMOND, SQUARE } from "./pen.js";
 
-const POST = [[-0.35, -1.2], [-0.35, 1.2], [0.35, 1.2], [0.35, -1.2]];
+const POST = [
+  [-0.35, -1.2],
+  [-0.35, 1.2],
+  [0.35, 1.2],
+  [0.35, -1.2],
+];
 const MARKS_FROM_SCALE = 0.04; // pixels to the metre: on longer ranges marks are only clutter
 const NAMES_FROM_SCALE = 0.25;
 
 /** The server's GeoJSON, sorted by what is drawn how. */
 export function readChart(collection) {
   const chart = { water: [], land: [], marks: [] };
-  for (const { geometry: { type, coordinates }, properties } of collection.features) {
-    if (type === "Point") chart.marks.push({ ...properties, lon: coordinates[0], lat: coordinates[1] });
+  for (const {
+    geometry: { type, coordinates },
+    properties,
+  } of collection.features) {
+    if (type === "Point")
+      chart.marks.push({ ...properties, lon: coordinates[0], lat: coordinates[1] });
     else chart[properties.kind] = type === "Polygon" ? coordinates : coordinates.flat();
   }
   return chart;
@@ -25,16 +34,23 @@ function outline(view, rings) {
   for (const ring of rings) {
     // A ring may run on past 180°, so the centre is taken on the same side of it.
     const [lon, lat] = [ring[0][0] + signed(view.centre.lon - ring[0][0]), view.centre.lat];
-    const beyond = (at) => (at[0] < lon - across) | ((at[0] > lon + across) << 1) | ((at[1] < lat - up) << 2) | ((at[1] > lat + up) << 3);
+    const beyond = (at) =>
+      (at[0] < lon - across) |
+      ((at[0] > lon + across) << 1) |
+      ((at[1] < lat - up) << 2) |
+      ((at[1] > lat + up) << 3);
     const kept = [ring[0]];
     let last = ring[0];
     for (let index = 1; index < ring.length - 1; index++) {
       const point = ring[index];
       if (beyond(last) & beyond(point) & beyond(ring[index + 1])) continue;
-      if (Math.abs(point[0] - last[0]) > fine_lon || Math.abs(point[1] - last[1]) > fine_lat) kept.push((last = point));
+      if (Math.abs(point[0] - last[0]) > fine_lon || Math.abs(point[1] - last[1]) > fine_lat)
+        kept.push((last = point));
     }
     if (kept.length < 3) continue;
-    kept.forEach(([east, north], index) => path[index ? "lineTo" : "moveTo"](...view.place(north, east)));
+    kept.forEach(([east, north], index) =>
+      path[index ? "lineTo" : "moveTo"](...view.place(north, east)),
+    );
     path.closePath();
   }
   return path;
@@ -70,7 +86,8 @@ function drawMark(pen, at, { kind, name, colour }) {
     pen.circle(at, 3 * pen.unit, style);
   }
   const letters = lateral ? colours.map((each) => each.charAt(0).toUpperCase()).join("") : "";
-  const text = pen.view.scale >= NAMES_FROM_SCALE * pen.unit ? `${letters} ${name}`.trim() : letters;
+  const text =
+    pen.view.scale >= NAMES_FROM_SCALE * pen.unit ? `${letters} ${name}`.trim() : letters;
   if (text) pen.label(at, text, { fill: "muted", size: 0.7, rank: 1000, gap: 6 });
 }
 

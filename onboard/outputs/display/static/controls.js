@@ -6,14 +6,23 @@ import { words } from "./format.js";
 import { state, update, watch } from "./state.js";
 
 const PALETTES = ["day", "dusk", "night"];
-const CAUTION = new Map([[0.1, "Widest"], [0.3, "Wider"], [0.5, "Wide"], [0.7, "Normal"], [0.9, "Quickest"]]);
+const CAUTION = new Map([
+  [0.1, "Widest"],
+  [0.3, "Wider"],
+  [0.5, "Wide"],
+  [0.7, "Normal"],
+  [0.9, "Quickest"],
+]);
 
 const [helm, destination, caution] = [$("#helm"), $("#destination"), $("#caution")];
 
 function offer(select, options, chosen) {
   // Setting the value would move the highlight in a list that the navigator has open.
   const before = select.innerHTML;
-  fill(select, options.map(([value, text]) => h("option", { value, selected: value === chosen && "" }, text)));
+  fill(
+    select,
+    options.map(([value, text]) => h("option", { value, selected: value === chosen && "" }, text)),
+  );
   if (select.innerHTML !== before) select.value = chosen;
 }
 
@@ -25,7 +34,11 @@ watch(["record"], ({ record }) => {
   const names = terminals.map((terminal) => [terminal.name, terminal.name]);
   offer(destination, name ? names : [["", "None"], ...names], name ?? "");
   const weights = [...new Set([...CAUTION.keys(), weight])].sort();
-  offer(caution, weights.map((each) => [each, `${CAUTION.get(each) ?? "Set"} · w ${each}`]), weight);
+  offer(
+    caution,
+    weights.map((each) => [each, `${CAUTION.get(each) ?? "Set"} · w ${each}`]),
+    weight,
+  );
 });
 
 /** A list goes on showing what is in force until the daemon says otherwise. */
@@ -35,10 +48,12 @@ function choose(select, name, value) {
 }
 
 // The second tap of a double tap would undo the first.
-helm.onclick = ({ detail }) => detail < 2 && command(state.record.handover.taken_over ? "hand_back" : "take_over");
+helm.onclick = ({ detail }) =>
+  detail < 2 && command(state.record.handover.taken_over ? "hand_back" : "take_over");
 // A key on a closed list would choose from it at once, so a list has to be opened first.
 destination.onkeydown = caution.onkeydown = (event) => {
-  if (!["Tab", "Enter", " "].includes(event.key) && !event.ctrlKey && !event.metaKey) event.preventDefault();
+  if (!["Tab", "Enter", " "].includes(event.key) && !event.ctrlKey && !event.metaKey)
+    event.preventDefault();
   if (event.key.startsWith("Arrow")) event.target.showPicker();
 };
 destination.onchange = () => choose(destination, "destination", destination.value);
@@ -53,7 +68,8 @@ watch(["tab"], ({ tab }) => {
   }
 });
 
-$("#palette").onclick = () => update({ palette: PALETTES[(PALETTES.indexOf(state.palette) + 1) % PALETTES.length] });
+$("#palette").onclick = () =>
+  update({ palette: PALETTES[(PALETTES.indexOf(state.palette) + 1) % PALETTES.length] });
 watch(["palette"], ({ palette }) => {
   document.documentElement.dataset.palette = palette;
   $("#palette span").textContent = words(palette);
@@ -62,12 +78,15 @@ watch(["palette"], ({ palette }) => {
 // A key presses the button that claims it. Take over has none, lest a sleeve should find it.
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.altKey || event.metaKey || target.matches("input:not([type=range])")) return;
+  if (event.ctrlKey || event.altKey || event.metaKey || target.matches("input:not([type=range])"))
+    return;
   if (key === "Escape") return update({ tab: "targets", selected: null });
   const name = { " ": "Space", "=": "+" }[key] ?? key.toUpperCase();
   // A held key must not acknowledge alerts that nobody has read.
   if (event.repeat || (name === "Space" && target.matches("button, select"))) return;
-  const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find((each) => each.ariaKeyShortcuts === name);
+  const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
+    (each) => each.ariaKeyShortcuts === name,
+  );
   if (!button?.offsetParent) return;
   event.preventDefault();
   button.click();

@@ -22,7 +22,10 @@ export function drawRing(pen, advice) {
     ticks.lineTo(...at(bearing, bearing % 30 ? (bearing % 10 ? 3 : 6) : 9));
     if (bearing % 30 || Math.abs(signed(bearing - advice?.course_deg)) < TAG_DEG) continue;
     const style = bearing ? { fill: "muted" } : { fill: "ink", bold: true, size: 1.1 };
-    pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", { ...style, halo: false });
+    pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", {
+      ...style,
+      halo: false,
+    });
     pen.reserve(at(bearing, 20), 10 * unit);
   }
   pen.paint(ticks, { stroke: "muted" });
@@ -50,7 +53,10 @@ export function drawAdvisedCourse(pen, course_deg) {
 }
 
 export function drawTrack(pen, track, style) {
-  pen.line(track.map(([, lat, lon]) => pen.view.place(lat, lon)), style);
+  pen.line(
+    track.map(([, lat, lon]) => pen.view.place(lat, lon)),
+    style,
+  );
 }
 
 /** Where a track has got to after some seconds, or null beyond its end. */
@@ -78,7 +84,12 @@ function drawMinutes(pen, track, tone) {
 export function drawForecasts(pen, forecasts, targets) {
   for (const { id, track } of forecasts) {
     const target = targets.find((each) => each.id === id);
-    if (target) drawTrack(pen, [[0, target.lat, target.lon], ...track], { stroke: "target", width: 1.8, dash: [1.5, 4] });
+    if (target)
+      drawTrack(pen, [[0, target.lat, target.lon], ...track], {
+        stroke: "target",
+        width: 1.8,
+        dash: [1.5, 4],
+      });
   }
 }
 
@@ -96,7 +107,10 @@ export function drawTrial(pen, trial, targets) {
   drawTrack(pen, trial.track, { stroke: "trial", width: 3.5, dash: [9, 5] });
   drawMinutes(pen, trial.track, "trial");
   for (const { id, in_s, distance_m } of trial.passings) {
-    const [target, ours] = [targets.find((each) => each.id === id), placeAfter(view, trial.track, in_s)];
+    const [target, ours] = [
+      targets.find((each) => each.id === id),
+      placeAfter(view, trial.track, in_s),
+    ];
     if (!target || !ours) continue;
     const now = view.place(target.lat, target.lon);
     const hers = view.along(now, target.cog_deg, target.sog_kn * KNOT_MPS * in_s * view.scale);
@@ -106,7 +120,8 @@ export function drawTrial(pen, trial, targets) {
     pen.circle(hers, 5 * unit, { stroke: tone, fill: "water", width: 1.8 });
     pen.label(hers, distance(distance_m), { fill: tone, bold: true, rank: -1, gap: 7 });
   }
-  const aground = trial.aground_in_s != null && placeAfter(view, trial.track, Math.max(trial.aground_in_s, 1));
+  const aground =
+    trial.aground_in_s != null && placeAfter(view, trial.track, Math.max(trial.aground_in_s, 1));
   if (aground) {
     pen.cross(aground, 8, { stroke: "alarm", width: 3 });
     pen.label(aground, "Aground", { fill: "alarm", bold: true, rank: -2 });

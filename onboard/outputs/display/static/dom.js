@@ -19,7 +19,9 @@ export function h(selector, ...children) {
 const present = (value) => value != null && value !== false;
 
 export function icon(name) {
-  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS($("svg").namespaceURI, tag));
+  const [svg, use] = ["svg", "use"].map((tag) =>
+    document.createElementNS($("svg").namespaceURI, tag),
+  );
   use.setAttribute("href", `#i-${name}`);
   svg.setAttribute("class", name);
   svg.append(use);
@@ -40,16 +42,31 @@ function match(shown, wanted) {
     if (!old) return shown.append(child);
     if (old.isEqualNode(child)) return;
     if (old.nodeName !== child.nodeName || child instanceof Text) return old.replaceWith(child);
-    for (const { name } of [...old.attributes]) if (!child.hasAttribute(name)) old.removeAttribute(name);
+    for (const { name } of [...old.attributes])
+      if (!child.hasAttribute(name)) old.removeAttribute(name);
     for (const { name, value } of child.attributes) old.setAttribute(name, value);
     match(old, child);
   });
 }
 
 export const table = (headings, rows) =>
-  h("table", h("thead", h("tr", headings.map((text) => h("th", text)))), h("tbody", rows));
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text) => h("th", text)),
+      ),
+    ),
+    h("tbody", rows),
+  );
 
-export const row = (...cells) => h("tr", cells.map((cell) => h("td", cell)));
+export const row = (...cells) =>
+  h(
+    "tr",
+    cells.map((cell) => h("td", cell)),
+  );
 
 export const nothing = (text) => h("p.nothing", text);
 
@@ -65,12 +82,20 @@ export function onPress(name, act) {
 export function freshContext(canvas) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const pixels = [width, height].map((length) => Math.round(length * devicePixelRatio));
-  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+  if (canvas.width !== pixels[0] || canvas.height !== pixels[1])
+    [canvas.width, canvas.height] = pixels;
   const context = canvas.getContext("2d");
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.clearRect(0, 0, width, height);
   const style = getComputedStyle(document.documentElement);
   const colours = {};
   const colour = (name) => (colours[name] ??= style.getPropertyValue(`--${name}`));
-  return { context, width, height, colour, rem: parseFloat(style.fontSize), font: style.fontFamily };
+  return {
+    context,
+    width,
+    height,
+    colour,
+    rem: parseFloat(style.fontSize),
+    font: style.fontFamily,
+  };
 }

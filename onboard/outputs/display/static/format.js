@@ -14,7 +14,8 @@ export const degrees = known((angle) => `${padded(compass(Math.round(angle)), 3)
 export const knots = known((speed) => `${speed.toFixed(1)} kn`);
 export const percent = known((share) => `${Math.round(share * 100)}%`);
 export const clock = known((time) => time.slice(11, 19));
-export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const words = (name) => sentence(name.replaceAll("_", " "));
 
 export const distance = known((metres) => {
   const miles = Math.abs(metres) / NAUTICAL_MILE_M;
@@ -31,4 +32,5 @@ export const age = known((seconds) =>
   seconds < 100 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`,
 );
 
-export const shipName = (target) => target.name ?? (target.mmsi ? String(target.mmsi) : `Radar ${-target.id}`);
+export const shipName = (target) =>
+  target.name ?? (target.mmsi ? String(target.mmsi) : `Radar ${-target.id}`);

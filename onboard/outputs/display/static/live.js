@@ -22,7 +22,11 @@ function show(record, why) {
   const left_s = secondsLeft();
   if (!record || left_s <= 0) {
     const starting = answering && !state.lastTime && performance.now() < FIRST_SLICE_MS;
-    return update({ record: null, why: null, link: starting ? "starting" : answering ? "stalled" : "down" });
+    return update({
+      record: null,
+      why: null,
+      link: starting ? "starting" : answering ? "stalled" : "down",
+    });
   }
   const life_s = (Date.parse(record.valid_until) - Date.parse(record.time)) / 1000;
   const elapsed_s = Math.max(Math.floor(life_s - left_s), 0);

@@ -1,7 +1,16 @@
 // Drawing on the plan view. Colours are the palette's names; widths and dashes grow with the text.
 
 const DESIGN_REM = 15;
-const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
+const SIDES = [
+  [1, 0],
+  [-1, 0],
+  [0, 1],
+  [0, -1],
+  [1, 1],
+  [-1, 1],
+  [1, -1],
+  [-1, -1],
+];
 
 export class Pen {
   #labels = [];
@@ -51,7 +60,14 @@ export class Pen {
 
   cross([x, y], size, style) {
     const reach = size * this.unit;
-    for (const side of [-reach, reach]) this.line([[x - reach, y - side], [x + reach, y + side]], style);
+    for (const side of [-reach, reach])
+      this.line(
+        [
+          [x - reach, y - side],
+          [x + reach, y + side],
+        ],
+        style,
+      );
   }
 
   circle(at, radius, style) {
@@ -70,7 +86,11 @@ export class Pen {
     const { context, colour } = this.view;
     this.#setFont(style);
     context.setLineDash([]);
-    Object.assign(context, { lineWidth: 3 * this.unit, strokeStyle: colour("water"), fillStyle: colour(style.fill) });
+    Object.assign(context, {
+      lineWidth: 3 * this.unit,
+      strokeStyle: colour("water"),
+      fillStyle: colour(style.fill),
+    });
     context.globalAlpha = 0.7;
     if (style.halo ?? true) context.strokeText(text, ...at);
     context.globalAlpha = 1;
@@ -95,11 +115,23 @@ export class Pen {
       const gap = (style.gap ?? 12) * this.unit;
       // Beside or astern of a ship, to stay off her vector.
       const angle = view.angle(style.course_deg);
-      const spot = SIDES.filter(([x, y]) => style.course_deg == null || x * Math.sin(angle) - y * Math.cos(angle) < 0.55)
-        .map(([x, y]) => [at[0] + x * (across + gap), at[1] + y * (up + gap)])
-        .find(([x, y]) =>
-          view.shows([x - across, y - up]) && view.shows([x + across, y + up]) &&
-          this.#taken.every((box) => Math.abs(box[0] - x) >= box[2] + across || Math.abs(box[1] - y) >= box[3] + up));
+      const spot = SIDES.filter(
+        ([x, y]) => style.course_deg == null || x * Math.sin(angle) - y * Math.cos(angle) < 0.55,
+      )
+        .flatMap(([x, y]) =>
+          [gap, 2 * gap].map((out) => [at[0] + x * (across + out), at[1] + y * (up + out), out]),
+        )
+        .sort((a, b) => a[2] - b[2])
+        .map(([x, y]) => [x, y])
+        .find(
+          ([x, y]) =>
+            view.shows([x - across, y - up]) &&
+            view.shows([x + across, y + up]) &&
+            this.#taken.every(
+              (box) =>
+                Math.abs(box[0] - x) >= box[2] + across || Math.abs(box[1] - y) >= box[3] + up,
+            ),
+        );
       if (!spot) continue;
       this.#taken.push([...spot, across, up]);
       this.text(spot, text, style);
@@ -111,5 +143,15 @@ export class Pen {
   }
 }
 
-export const SQUARE = [[-1, -1], [-1, 1], [1, 1], [1, -1]];
-export const DIAMOND = [[0, 1], [1, 0], [0, -1], [-1, 0]];
+export const SQUARE = [
+  [-1, -1],
+  [-1, 1],
+  [1, 1],
+  [1, -1],
+];
+export const DIAMOND = [
+  [0, 1],
+  [1, 0],
+  [0, -1],
+  [-1, 0],
+];

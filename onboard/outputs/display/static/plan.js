@@ -1,16 +1,39 @@
 // The plan view: what is drawn in which order, and what a finger on it does.
 
 import { drawChart, drawTerminals } from "./chart.js";
-import { drawAdvisedCourse, drawCourseMark, drawForecasts, drawPlan, drawRing, drawTrack, drawTrial } from "./courses.js";
+import {
+  drawAdvisedCourse,
+  drawCourseMark,
+  drawForecasts,
+  drawPlan,
+  drawRing,
+  drawTrack,
+  drawTrial,
+} from "./courses.js";
 import { $, freshContext } from "./dom.js";
 import { Pen } from "./pen.js";
-import { drawClosestApproaches, drawOwnShip, drawTargets, isThreat } from "./ships.js";
+import {
+  drawClosestApproaches,
+  drawOwnShip,
+  drawTargets,
+  drawUnseenThreats,
+  isThreat,
+} from "./ships.js";
 import { state, update, watch } from "./state.js";
 import { tryCourse } from "./trial.js";
 import { View, apart } from "./view.js";
 
 // Each range in miles, with a vector time in minutes that keeps a ferry's vector on the screen.
-const VECTOR_MIN = new Map([[0.125, 0.5], [0.25, 1], [0.5, 1], [0.75, 2], [1.5, 3], [3, 6], [6, 6], [12, 12]]);
+const VECTOR_MIN = new Map([
+  [0.125, 0.5],
+  [0.25, 1],
+  [0.5, 1],
+  [0.75, 2],
+  [1.5, 3],
+  [3, 6],
+  [6, 6],
+  [12, 12],
+]);
 const RANGES_NM = [...VECTOR_MIN.keys()];
 const FIRST_RANGE_MIN = 3;
 const TOUCH_REM = 1.8;
@@ -25,11 +48,17 @@ function penFor(layer) {
   const { record, range_nm, courseUp } = state;
   const surface = freshContext(layer);
   // Without a fix the picture stays where it was.
-  const centre = record && (record.own ?? view?.centre ?? record.route.terminals[0] ?? record.targets[0]);
+  const centre =
+    record && (record.own ?? view?.centre ?? record.route.terminals[0] ?? record.targets[0]);
   if (!centre) return null;
   view = new View(surface, centre, range_nm, courseUp ? upwards(centre) : 0);
   const pen = new Pen(view);
-  for (const { offsetLeft: x, offsetTop: y, offsetWidth: width, offsetHeight: height } of floating) {
+  for (const {
+    offsetLeft: x,
+    offsetTop: y,
+    offsetWidth: width,
+    offsetHeight: height,
+  } of floating) {
     pen.reserve([x + width / 2, y + height / 2], width / 2, height / 2);
   }
   return pen;
@@ -41,18 +70,30 @@ const upwards = (own) => (own.sog_kn >= 1 ? own.cog_deg : (own.heading_deg ?? vi
 function drawPicture() {
   const pen = penFor(canvas);
   if (!pen) return;
-  const { record: { own, advice, targets, route }, why, chart, selected, tab } = state;
+  const {
+    record: { own, advice, targets, route },
+    why,
+    chart,
+    selected,
+    tab,
+  } = state;
   const vector_s = 60 * VECTOR_MIN.get(state.range_nm);
   if (chart) drawChart(pen, chart);
   drawTerminals(pen, route);
   if (tab === "why") {
-    for (const { track } of why?.candidates ?? []) drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
+    for (const { track } of why?.candidates ?? [])
+      drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
   }
-  drawForecasts(pen, why?.forecasts ?? [], targets.filter((each) => tab === "why" || isThreat(each)));
+  drawForecasts(
+    pen,
+    why?.forecasts ?? [],
+    targets.filter((each) => tab === "why" || isThreat(each)),
+  );
   if (advice) drawPlan(pen, advice);
   drawRing(pen, advice);
   if (own && tab !== "trial") drawClosestApproaches(pen, own, targets, selected);
   drawTargets(pen, targets, vector_s, selected);
+  drawUnseenThreats(pen, targets, selected);
   if (own) {
     drawOwnShip(pen, own, vector_s);
     drawCourseMark(pen, own.cog_deg, "ink");
@@ -107,12 +148,15 @@ $("#zoom-out").onclick = () => zoom(1);
 $("#orientation").onclick = () => update({ courseUp: !state.courseUp });
 new ResizeObserver(() => redraw(drawPicture, drawTrialLayer)).observe(canvas);
 
-watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "tab"], () => redraw(drawPicture, drawTrialLayer));
+watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "tab"], () =>
+  redraw(drawPicture, drawTrialLayer),
+);
 watch(["trial"], () => redraw(drawTrialLayer));
 watch(["setup"], ({ setup, range_nm }) => {
   // Until the navigator chooses, the shortest range that shows the next few minutes' run.
   const run_nm = (setup?.service_speed_kn * FIRST_RANGE_MIN) / 60;
-  if (setup && !RANGES_NM.includes(range_nm)) update({ range_nm: RANGES_NM.find((each) => each >= run_nm) });
+  if (setup && !RANGES_NM.includes(range_nm))
+    update({ range_nm: RANGES_NM.find((each) => each >= run_nm) });
 });
 watch(["range_nm", "courseUp"], ({ range_nm, courseUp }) => {
   if (!range_nm) return;

@@ -7,7 +7,12 @@ import { state, update, watch } from "./state.js";
 const SLICE_S = 5;
 const DAY_S = 86_400;
 // Each kind of mark has its own height, as [top, bottom] in parts of the timeline's.
-const MARKS = { order: [0.47, 0.68], caution: [0.32, 0.4], warning: [0.21, 0.4], alarm: [0.04, 0.4] };
+const MARKS = {
+  order: [0.47, 0.68],
+  caution: [0.32, 0.4],
+  warning: [0.21, 0.4],
+  alarm: [0.04, 0.4],
+};
 
 const [seek, pace, goTo, canvas] = [$("#seek"), $("#pace"), $("#go-to"), $("#timeline canvas")];
 let slices = []; // [time_s, marks]
@@ -61,14 +66,22 @@ function stopAt(index) {
  *  day of the log, from the day on the screen onwards and then from the start. */
 function find(text) {
   const [, date, hours, minutes, seconds = 0] =
-    text.trim().match(/^(?:(\d{4}-\d\d-\d\d)[ T]+)?([01]?\d|2[0-3])[:.]?([0-5]\d)(?:[:.]?([0-5]\d))? ?(?:Z|UTC)?$/i) ?? [];
+    text
+      .trim()
+      .match(
+        /^(?:(\d{4}-\d\d-\d\d)[ T]+)?([01]?\d|2[0-3])[:.]?([0-5]\d)(?:[:.]?([0-5]\d))? ?(?:Z|UTC)?$/i,
+      ) ?? [];
   if (!hours) return notify("Give a time in UTC, such as 14:32 or 2026-06-01 14:32:05.");
   const wanted_s = Math.floor((hours * 3600 + minutes * 60 + Number(seconds)) / SLICE_S) * SLICE_S;
-  const fits = ([time_s]) => (date ? time_s - Date.parse(date) / 1000 : time_s % DAY_S) === wanted_s;
+  const fits = ([time_s]) =>
+    (date ? time_s - Date.parse(date) / 1000 : time_s % DAY_S) === wanted_s;
   const today_s = Math.floor(slices[place()][0] / DAY_S) * DAY_S;
   const index = slices.findIndex((slice) => slice[0] >= today_s && fits(slice));
   if (slices.some(fits)) stopAt(index >= 0 ? index : slices.findIndex(fits));
-  else notify(`The log has no slice at ${text.trim()} UTC${loaded ? "" : ", as far as it has loaded"}.`);
+  else
+    notify(
+      `The log has no slice at ${text.trim()} UTC${loaded ? "" : ", as far as it has loaded"}.`,
+    );
 }
 
 function drawTimeline() {
@@ -81,13 +94,17 @@ function drawTimeline() {
   for (const [kind, [top, bottom]] of Object.entries(MARKS)) {
     context.fillStyle = colour(kind === "order" ? "advice" : kind);
     slices.forEach(([, marks], index) => {
-      if (marks.includes(kind)) context.fillRect(x(index) - 1, top * height, 0.17 * rem, (bottom - top) * height);
+      if (marks.includes(kind))
+        context.fillRect(x(index) - 1, top * height, 0.17 * rem, (bottom - top) * height);
     });
   }
   if (!slices.length) return;
   const label = (index) => new Date(1000 * slices.at(index)[0]).toISOString().slice(11, 16);
   Object.assign(context, { font: `${0.8 * rem}px ${font}`, fillStyle: colour("muted") });
-  for (const [align, text, at] of [["left", label(0), 8], ["right", label(-1) + (loaded ? "" : " loading…"), width - 8]]) {
+  for (const [align, text, at] of [
+    ["left", label(0), 8],
+    ["right", label(-1) + (loaded ? "" : " loading…"), width - 8],
+  ]) {
     context.textAlign = align;
     context.fillText(text, at, 0.95 * height);
   }
@@ -97,8 +114,10 @@ seek.oninput = () => stopAt(place());
 pace.onchange = () => play(timer !== null);
 goTo.onkeydown = ({ key }) => key === "Enter" && slices.length > 0 && find(goTo.value);
 $("#play").onclick = () => play(timer === null);
-$("#previous").onclick = () => stopAt(slices.findLastIndex(([, marks], index) => index < place() && marks.length));
-$("#next").onclick = () => stopAt(slices.findIndex(([, marks], index) => index > place() && marks.length));
+$("#previous").onclick = () =>
+  stopAt(slices.findLastIndex(([, marks], index) => index < place() && marks.length));
+$("#next").onclick = () =>
+  stopAt(slices.findIndex(([, marks], index) => index > place() && marks.length));
 addEventListener("keydown", ({ key, target }) => {
   const steps = { ArrowLeft: -1, ArrowRight: 1 }[key];
   if (steps && !target.matches("input, select")) stopAt(place() + steps);

@@ -18,7 +18,8 @@ export const LINK_TEXT = {
   down: "No contact with the bridge computer",
 };
 
-const readings = (pairs) => pairs.filter(Boolean).flatMap(([name, value]) => [h("dt", name), h("dd", value)]);
+const readings = (pairs) =>
+  pairs.filter(Boolean).flatMap(([name, value]) => [h("dt", name), h("dd", value)]);
 
 watch(["record"], ({ record }) => {
   const { state, reason } = record?.handover ?? { state: "unavailable", reason: "" };
@@ -27,27 +28,48 @@ watch(["record"], ({ record }) => {
   fill($("#handover"), icon(symbol), name);
 
   const { own, route, advice } = record ?? {};
-  fill($("#own"), own
-    ? readings([["HDG", degrees(own.heading_deg)], ["COG", degrees(own.cog_deg)], ["SOG", knots(own.sog_kn)]])
-    : record && readings([["Own ship", "NO FIX"]]));
-  fill($("#passage"), readings([
-    route?.to_go_m != null && ["DTG", distance(route.to_go_m)],
-    advice && ["TTG", minutes(advice.arrival_in_s)],
-    advice?.current && ["Set", degrees(advice.current.set_deg)],
-    advice?.current && ["Drift", knots(advice.current.drift_kn)],
-  ]));
+  fill(
+    $("#own"),
+    own
+      ? readings([
+          ["HDG", degrees(own.heading_deg)],
+          ["COG", degrees(own.cog_deg)],
+          ["SOG", knots(own.sog_kn)],
+        ])
+      : record && readings([["Own ship", "NO FIX"]]),
+  );
+  fill(
+    $("#passage"),
+    readings([
+      route?.to_go_m != null && ["DTG", distance(route.to_go_m)],
+      advice && ["TTG", minutes(advice.arrival_in_s)],
+      advice?.current && ["Set", degrees(advice.current.set_deg)],
+      advice?.current && ["Drift", knots(advice.current.drift_kn)],
+    ]),
+  );
 });
 
 watch(["record", "elapsed_s"], ({ record, elapsed_s, setup }) => {
   const now = record && new Date(Date.parse(record.time) + 1000 * elapsed_s).toISOString();
-  fill($("#clock"), setup?.mode === "replay" && now && h("small", now.slice(0, 10), " "), now ? clock(now) : UNKNOWN, " ", h("small", "UTC"));
+  fill(
+    $("#clock"),
+    setup?.mode === "replay" && now && h("small", now.slice(0, 10), " "),
+    now ? clock(now) : UNKNOWN,
+    " ",
+    h("small", "UTC"),
+  );
 });
 
 watch(["link", "lastTime"], ({ link, lastTime }) => {
   document.body.dataset.link = link;
-  fill($("#no-data"), link !== "up" && h("div",
-    h("strong", link === "starting" ? "Starting" : "NO DATA"),
-    h("p", LINK_TEXT[link]),
-    lastTime && h("p", `Last update ${clock(lastTime)} UTC`),
-  ));
+  fill(
+    $("#no-data"),
+    link !== "up" &&
+      h(
+        "div",
+        h("strong", link === "starting" ? "Starting" : "NO DATA"),
+        h("p", LINK_TEXT[link]),
+        lastTime && h("p", `Last update ${clock(lastTime)} UTC`),
+      ),
+  );
 });

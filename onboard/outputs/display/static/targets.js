@@ -14,14 +14,23 @@ const ENCOUNTERS = {
   overtaken: "Overtaking us",
   stopped: "Stopped",
 };
-const SIDES = { ahead: "pass ahead", astern: "pass astern", port: "leave to port", starboard: "leave to starboard" };
+const SIDES = {
+  ahead: "pass ahead",
+  astern: "pass astern",
+  port: "leave to port",
+  starboard: "leave to starboard",
+};
 
 function summary(target, chosen) {
   const { encounter, plan_side, pattern, bow_probability: ahead } = target;
   const parts = [
     target.lost && [h("b", "LOST")],
     plan_side && ["Plan: ", h("b", SIDES[plan_side])],
-    pattern && ["Masters: ", h("b", pattern), ` ${percent(pattern === "ahead" ? ahead : 1 - ahead)}`],
+    pattern && [
+      "Masters: ",
+      h("b", pattern),
+      ` ${percent(pattern === "ahead" ? ahead : 1 - ahead)}`,
+    ],
     encounter && [ENCOUNTERS[encounter]],
     (chosen || !(plan_side || pattern)) && [`${degrees(target.cog_deg)} ${knots(target.sog_kn)}`],
     chosen && [`bearing ${degrees(target.bearing_deg)}`],
@@ -36,7 +45,9 @@ function summary(target, chosen) {
 function entry(target) {
   const chosen = target.id === state.selected;
   const past = target.tcpa_s < 0;
-  return h("button.target", { "data-target": target.id, "data-grade": target.cpa_grade, "aria-pressed": String(chosen) },
+  return h(
+    "button.target",
+    { "data-target": target.id, "data-grade": target.cpa_grade, "aria-pressed": String(chosen) },
     h("span.grade", target.cpa_grade ?? UNKNOWN),
     h("span.name", shipName(target)),
     h("span", distance(target.range_m)),
@@ -54,12 +65,19 @@ watch(["record", "selected", "tab"], ({ record, selected, tab }) => {
   if (tab !== "targets") return;
   const listed = targets.filter((target, rank) => rank < MAX_ROWS || target.id === selected);
   const unlisted = targets.length - listed.length;
-  const empty = record?.health.ais_silent ? "AIS is silent: there may be ships that are not shown" : "No targets";
-  fill($("#targets"),
-    h("div.target.heading", HEADINGS.map((text) => h("span", text))),
+  const empty = record?.health.ais_silent
+    ? "AIS is silent: there may be ships that are not shown"
+    : "No targets";
+  fill(
+    $("#targets"),
+    h(
+      "div.target.heading",
+      HEADINGS.map((text) => h("span", text)),
+    ),
     listed.map(entry),
     record && !targets.length && nothing(empty),
-    unlisted > 0 && nothing(`${unlisted} less dangerous are on the plan only. Touch one to list it.`),
+    unlisted > 0 &&
+      nothing(`${unlisted} less dangerous are on the plan only. Touch one to list it.`),
   );
 });
 

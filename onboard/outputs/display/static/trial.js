@@ -18,7 +18,10 @@ let idle;
 function begin({ own }) {
   middle_deg = Math.round(own?.cog_deg ?? 0);
   course.value = 0;
-  speed.max = Math.min(Math.ceil(Math.max(1.2 * state.setup.service_speed_kn, own?.sog_kn ?? 0)), 60);
+  speed.max = Math.min(
+    Math.ceil(Math.max(1.2 * state.setup.service_speed_kn, own?.sog_kn ?? 0)),
+    60,
+  );
   speed.value = own?.sog_kn >= 1 ? own.sog_kn : state.setup.service_speed_kn;
   touched();
 }
@@ -31,7 +34,10 @@ function touched() {
 
 /** One request at a time, always for the newest setting, however fast the finger moves. */
 async function ask() {
-  const setting = { course_deg: compass(middle_deg + course.valueAsNumber), speed_kn: speed.valueAsNumber };
+  const setting = {
+    course_deg: compass(middle_deg + course.valueAsNumber),
+    speed_kn: speed.valueAsNumber,
+  };
   course.ariaValueText = course.nextElementSibling.value = degrees(setting.course_deg);
   speed.ariaValueText = speed.nextElementSibling.value = knots(setting.speed_kn);
   wanted = asking;
@@ -61,13 +67,20 @@ watch(["tab", "record"], ({ tab, record }) => {
 });
 
 watch(["trial", "record"], ({ trial, record }) => {
-  if (!trial || !record) return fill($("#trial-result"), !record?.own && nothing("A trial needs own ship's position."));
+  if (!trial || !record)
+    return fill($("#trial-result"), !record?.own && nothing("A trial needs own ship's position."));
   const passings = trial.passings.map(({ id, side, distance_m, in_s }) => {
     const target = record.targets.find((each) => each.id === id);
     const inside = distance_m < target?.domain_m;
-    return row([inside && icon("alarm"), target ? shipName(target) : id], side, distance(distance_m), minutes(in_s));
+    return row(
+      [inside && icon("alarm"), target ? shipName(target) : id],
+      side,
+      distance(distance_m),
+      minutes(in_s),
+    );
   });
-  fill($("#trial-result"),
+  fill(
+    $("#trial-result"),
     h("p.verdict", icon(trial.safe ? "check" : "alarm"), trial.text),
     passings.length > 0 && table(["Ship", "Side", "Closest", "In"], passings),
   );
