@@ -5,7 +5,7 @@ import shapely
 
 from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
-from onboard.chart.grid import Grid, edges
+from onboard.chart.grid import Grid, edges, off_leg_m
 from onboard.chart.sight import cross
 from onboard.geo import Array, norm
 
@@ -13,6 +13,7 @@ _MIDDLE_SHARE = 0.7  # of the way from a bank to mid-channel, so that the two si
 _FUNNEL_SLOPE = 0.4  # how fast the offing grows with distance from a berth
 _STRAIGHTEN_SHARE = 0.3  # of the offing, given up for the sake of fewer corners
 _HAIR_M = 0.05
+_MOST_RETREATS = 12
 
 
 def _left(vectors: Array) -> Array:
@@ -39,14 +40,22 @@ def _straightened(points_m: Array, ring: Array, tolerance_m: Array) -> Array:
     while True:
         kept = np.flatnonzero(keep)
         span = np.cumsum(keep) - 1
-        start = points_m[kept[span]]
-        run, off = points_m[kept.take(span + 1, mode="clip")] - start, points_m - start
-        share = ((off * run).sum(axis=1) / ((run * run).sum(axis=1) + 1e-9)).clip(0, 1)
-        strain = norm(off - share[:, None] * run) / tolerance_m
+        leg_m = points_m[kept[span]], points_m[kept.take(span + 1, mode="clip")]
+        strain = off_leg_m(points_m, *leg_m) / tolerance_m
         worst = (strain > 1) & (strain == np.maximum.reduceat(strain, kept)[span])
         if not worst.any():
             return kept
         keep[index[worst][np.unique(span[worst], return_index=True)[1]]] = True
+
+
+def _near_crossings(starts_m: Array, ends_m: Array, points_m: Array, within_m: float) -> Array:
+    """The indices of the points that are near a place where two walls cross."""
+    walls = shapely.linestrings(np.stack([starts_m, ends_m], axis=1))
+    if shapely.multilinestrings(walls).is_simple:
+        return np.empty(0, int)
+    one, other = shapely.STRtree(walls).query(walls, "crosses")
+    crossings = shapely.STRtree(shapely.intersection(walls[one], walls[other]))
+    return np.unique(crossings.query(shapely.points(points_m), "dwithin", within_m)[0])
 
 
 class Banks:
@@ -72,11 +81,17 @@ class Banks:
         from_berth_m = norm(points_m[:, None] - berths_m).min(axis=1) - spacing_m
         back_m = np.minimum(_MIDDLE_SHARE * middle_m, _FUNNEL_SLOPE * from_berth_m.clip(0))
         tolerance_m = _STRAIGHTEN_SHARE * back_m + 4 * _HAIR_M
+        # Walls that cross would let a way through: near a crossing, keep closer to the banks.
+        for _ in range(_MOST_RETREATS):
+            drawn_back_m = points_m + back_m[:, None] * inward
+            kept = _straightened(drawn_back_m, ring, tolerance_m)
+            corners_m, previous = drawn_back_m[kept], _previous(ring[kept])
+            at_fault = _near_crossings(corners_m[previous], corners_m, drawn_back_m, 2 * spacing_m)
+            if not len(at_fault):
+                break
+            back_m[at_fault] /= 2
+            tolerance_m[at_fault] /= 3
         self.landings_m = points_m + (back_m + tolerance_m + _HAIR_M)[:, None] * inward
-
-        drawn_back_m = points_m + back_m[:, None] * inward
-        kept = _straightened(drawn_back_m, ring, tolerance_m)
-        corners_m, previous = drawn_back_m[kept], _previous(ring[kept])
         self.starts_m, self.ends_m = corners_m[previous], corners_m
         before = corners_m - corners_m[previous]
         after = before[np.argsort(previous)]

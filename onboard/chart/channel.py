@@ -34,6 +34,7 @@ class Channel:
         self, water_m: shapely.Geometry, window_m: Array, step_m: float, berths_m: Array, room: Room
     ) -> None:
         self.water_m, self.window_m, self.step_m, self.room = water_m, window_m, step_m, room
+        self._reach_m = room.berth_m + 2 * room.least_m
         parts = shapely.get_parts(grown(water_m.simplify(1.0), -room.least_m))
         # A puddle beside a berth must not be taken for the way out of it.
         afloat = polygons(parts[shapely.length(parts) > 8 * room.least_m])
@@ -47,7 +48,7 @@ class Channel:
         berth = shapely.Point(berth_m)
         if afloat.intersects(berth):
             return berth
-        reach = berth.buffer(self.room.berth_m + 2 * self.room.least_m)
+        reach = berth.buffer(self._reach_m)
         near = polygons(afloat.intersection(reach))
         ends_m = shapely.get_coordinates(near.segmentize(self.room.least_m))
         if not len(ends_m):
@@ -60,7 +61,12 @@ class Channel:
         return self._parts[shapely.distance(self._parts, shapely.Point(point_m)).argmin()]
 
     def joins(self, point_m: Array) -> bool:
-        return self.main is not None and self._part_near(point_m) is self.main
+        """Whether she can get to the main part. From ashore, she is led to the nearest part."""
+        if self.main is None or self._part_near(point_m) is not self.main:
+            return False
+        here = shapely.Point(point_m)
+        in_a_creek = self.water_m.intersects(here) and self.main.distance(here) > self._reach_m
+        return not in_a_creek
 
     def water_with_berths(self) -> shapely.Geometry:
         """The water, and room for the hull at each berth."""

@@ -95,11 +95,7 @@ class Fairway:
         """The point to steer for next: the destination when in clear sight, else a corner."""
         if (ways := self._ways) is None:
             return np.broadcast_to(self._destination_m, points.shape)
-        flat = points.reshape(-1, 2)
-        waypoint = ways.waypoint(flat)
-        # Within the same cell as a corner, she may be past it already.
-        reached = norm(flat - ways.place_m[waypoint]) < 0.75 * ways.grid.step_m
-        waypoint = np.where(reached, ways.then[waypoint], waypoint)
+        waypoint = ways.waypoint(points.reshape(-1, 2))
         return ways.place_m[waypoint].astype(np.float32).reshape(points.shape)
 
     def way_m(self, point_m: Array) -> Array:

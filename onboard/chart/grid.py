@@ -21,6 +21,11 @@ def edges(area: shapely.Geometry) -> tuple[Array, Array]:
     return points[:-1][real], points[1:][real]
 
 
+def off_leg_m(points_m: Array, starts_m: Array, ends_m: Array) -> Array:
+    """The distance from each point to its own straight leg."""
+    return np.hypot(*_offsets(*points_m.T, np.vstack([starts_m.T, (ends_m - starts_m).T])))
+
+
 def runs(first: Array, counts: Array) -> tuple[Array, Array]:
     """For runs of whole numbers: which run each number is in, and the number."""
     run = np.repeat(np.arange(len(counts)), counts)
@@ -125,8 +130,7 @@ class Grid:
 def _offsets(x: Array, y: Array, lines: Array) -> tuple[Array, Array]:
     """From the nearest place on each edge to its point."""
     start_x, start_y, run_x, run_y = lines
-    x -= start_x
-    y -= start_y
+    x, y = x - start_x, y - start_y
     share = ((x * run_x + y * run_y) / (run_x * run_x + run_y * run_y + 1e-12)).clip(0, 1)
     return x - share * run_x, y - share * run_y
 

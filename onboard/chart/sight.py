@@ -24,7 +24,9 @@ class Sight:
         self.eye_m, self._right, self._left = eye_m, right, left
         start, end = starts_m - eye_m, ends_m - eye_m
         facing = cross(start, end)
-        near = np.flatnonzero((facing > 0) & (cross(right, end) >= 0) & (cross(left, start) <= 0))
+        past_right = cross(right, start) >= 0
+        in_view = np.where(past_right, cross(left, start) <= 0, cross(right, end) >= 0)
+        near = np.flatnonzero((facing > 0) & in_view)
         start, end, facing = start[near], end[near], facing[near]
         opens, closes = (np.arctan2(side[:, 1], side[:, 0]) for side in (start, end))
         bounds = np.unique(np.concatenate([opens, closes, [-np.pi]]))

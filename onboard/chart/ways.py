@@ -5,7 +5,7 @@ import numpy as np
 from onboard.chart.banks import Banks
 from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
-from onboard.chart.grid import Grid, runs
+from onboard.chart.grid import Grid, off_leg_m, runs
 from onboard.chart.sight import Sight, cross
 from onboard.geo import Array, norm
 
@@ -88,9 +88,11 @@ class Ways:
                 nodes.offer(corner, self.rest_m[corner], sight, which)
         self.next = np.full(grid.rows * grid.columns, -1, np.int32)
         self.next[wet] = nodes.next
-        self._lead_in(banks, clearance, room)
+        near = banks.off_channel_m < room.least_m + room.offing_m
+        self._lead_in(banks, near, clearance, room)
+        self._move_on(np.flatnonzero(near))
 
-    def _lead_in(self, banks: Banks, clearance: Clearance, room: Room) -> None:
+    def _lead_in(self, banks: Banks, near: Array, clearance: Clearance, room: Room) -> None:
         """Give a waypoint to the nodes that are too near the shore to have one, or ashore.
 
         Best is a corner on the way from the nearest landing, then a point short of that corner,
@@ -110,12 +112,12 @@ class Ways:
         self.rest_m = np.append(self.rest_m, self.rest_m - slant_m)
         self.then = np.tile(self.then, 2)
 
-        nodes = nodes[banks.off_channel_m[nodes] < room.least_m + room.offing_m]
+        nodes = nodes[near[nodes]]
         at_m, landing = self.grid.position_m(nodes), self.next[nodes]
         corner = self.then[landing]
         # She may be past that corner already, but must not give up her offing to cut it.
         passing = np.flatnonzero(norm(at_m - self.place_m[corner]) < 1.5 * room.offing_m)
-        margin_m = np.maximum(0.7 * clearance(at_m[passing]), room.least_m)
+        margin_m = np.maximum(0.9 * clearance(at_m[passing]), room.least_m)
         onward = self.then[corner[passing]]
         past = clearance.passes(at_m[passing], self.place_m[onward], margin_m)
         corner[passing[past]] = onward[past]
@@ -124,6 +126,15 @@ class Ways:
             margin_m = np.full(len(left), room.hull_m)
             clear = left[clearance.passes(at_m[left], self.place_m[waypoints[left]], margin_m)]
             self.next[nodes[clear]] = waypoints[clear]
+
+    def _move_on(self, nodes: Array) -> None:
+        """A cell that the leg from its waypoint runs through must not send her back along it."""
+        while len(nodes := nodes[self.next[nodes] > 0]):
+            waypoint = self.next[nodes]
+            leg_m = self.place_m[waypoint], self.place_m[self.then[waypoint]]
+            on_leg = off_leg_m(self.grid.position_m(nodes), *leg_m) < 0.75 * self.grid.step_m
+            nodes = nodes[on_leg]
+            self.next[nodes] = self.then[waypoint[on_leg]]
 
     def waypoint(self, points_m: Array) -> Array:
         """The next waypoint from each of (n, 2) points."""

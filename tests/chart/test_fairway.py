@@ -159,3 +159,19 @@ def test_a_long_passage_takes_in_only_the_water_round_it():
     assert way.to_go_m(at(0, 0)) == pytest.approx(25_000, abs=5)
     assert way.covers(at(12_000, 2000))
     assert not way.covers(at(12_000, 20_000))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_aim_leads_through_winding_reaches_of_every_width(seed):
+    rng = np.random.default_rng(seed)
+    bends = rng.uniform(0, 800, (5, 2))
+    reaches = shapely.linestrings(np.stack([bends[:-1], bends[1:]], axis=1))
+    water_m = shapely.union_all(shapely.buffer(reaches, rng.choice([18, 30, 150], 4), quad_segs=2))
+    way = fairway(water_m, bends[0], bends[-1])
+    assert water_m.covers(LineString(way.way_m(bends[0])).buffer(5))
+    assert water_m.covers(follow(way, bends[0], bends[-1]))
+
+
+def test_a_creek_that_is_too_narrow_is_no_way_out():
+    start = (1000.0, 1400.0)
+    assert "wide enough" in fairway(BASIN | box(994, 900, 1006, 1500), start).no_way(at(*start))
