@@ -35,7 +35,7 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
         least = 162
     if not least <= size <= most:
         return _SHORT if size < least else _LONG
-    message: Any = MSG_CLASS[kind].from_vector(bits)  # type: ignore[attr-defined]
+    message: Any = MSG_CLASS[kind].from_vector(bits)
     if not _is_vessel(message.mmsi):
         return OtherAis(own)
     if kind == 8:

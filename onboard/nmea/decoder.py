@@ -83,7 +83,7 @@ class Decoder:
 
     def _assemble(self, source: str, fragment: _Fragment, now_s: float) -> Report | None:
         address, count, number, sequence, channel, payload, fill_bits = fragment
-        key = (source, address, count, sequence, channel)
+        key: tuple[str, ...] = (source, address, count, sequence, channel)
         if number == "1":
             return self._begin(key, payload, now_s)
         key = self._sender_of(key)

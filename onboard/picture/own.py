@@ -17,6 +17,7 @@ HEADING_AGE_S = 5.0
 TRANSPONDER = "VDO"
 ABOARD_M = 300.0  # antennas further apart than this are on different ships
 _STEERAGE_MPS = 0.5
+_NOISIEST_DEG = 4.0
 _MAX_RECEIVERS = 32
 
 Sensor = tuple[str, str]  # source and talker
@@ -51,6 +52,7 @@ class OwnShip:
         self._turn = (-math.inf, 0.0)
         self._variation_deg: float | None = None
         self._reversed = False
+        self._courses_deg, self._noise_deg = (0.0, 0.0), GPS.course_deg
 
     def fix(self, time_s: float, source: str, report: Gnss) -> bool:
         """False for a wild fix."""
@@ -115,7 +117,7 @@ class OwnShip:
                 return False
             track = rival  # the fixes have agreed with each other for long enough
         if speed_mps is not None and course_deg is not None:
-            self._steered_s = time_s
+            self._gauge(track, time_s, speed_mps, course_deg)
         track.update(time_s, lat, lon, speed_mps, course_deg, derive=time_s - self._steered_s > 3)
         self.track, self._rival, self.gps = track, None, sensor
         return True
@@ -129,8 +131,23 @@ class OwnShip:
 
     def _steer(self, time_s: float, speed_mps: float, course_deg: float | None) -> None:
         if self.track and (course_deg is not None or speed_mps < STOPPED_MPS):
+            self._gauge(self.track, time_s, speed_mps, course_deg or 0.0)
             self.track.steer(time_s, speed_mps, course_deg)
-            self._steered_s = time_s
+
+    def _gauge(self, track: Track, time_s: float, speed_mps: float, course_deg: float) -> None:
+        """Smooth as much as this receiver needs: a masthead antenna in a sea swings by degrees.
+
+        The second difference of the course shows its noise, and is zero in a steady turn.
+        """
+        self._steered_s = time_s
+        before_deg, last_deg = self._courses_deg
+        self._courses_deg = last_deg, course_deg
+        if speed_mps > 2 * _STEERAGE_MPS:
+            shown_deg = abs(signed_deg(course_deg - 2 * last_deg + before_deg)) / 2
+            self._noise_deg += 0.02 * (min(shown_deg, 3 * self._noise_deg) - self._noise_deg)
+            self._noise_deg = min(max(self._noise_deg, GPS.course_deg), _NOISIEST_DEG)
+            if abs(self._noise_deg - track.noise.course_deg) > 0.2:
+                track.noise = GPS._replace(course_deg=self._noise_deg)
 
     def velocity(self, time_s: float, source: str, report: Velocity) -> None:
         if self.gps and self.gps[0] == source and time_s - self._receivers[self.gps].steered_s > 3:

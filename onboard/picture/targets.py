@@ -13,7 +13,7 @@ KEPT_LOST_S = 300.0
 _SLOW_LOST_S = 540.0  # three missed reports from a ship at rest
 _RIVAL_S = 400.0
 _MAX_TWINS = 4
-_MAX_HULLS = 20_000
+_MAX_HULLS = 2500  # a ship being tracked keeps hers regardless
 _MAX_DELAY_S = 30.0
 _MOORED = (1, 5)  # at anchor, moored
 

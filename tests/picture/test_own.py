@@ -23,7 +23,7 @@ from tests.support.sensors import (
 ELSEWHERE = Vessel(3000, 0, 6, 90)
 
 
-def sail(rate_deg_s):
+def sail(rate_deg_s, noise_deg=0.5):
     """Errors of position and course at each slice, with a noisy GPS, turning from 60 s on."""
     rng, here, course, truth = random.Random(1), np.zeros(2), 0.0, {}
 
@@ -33,7 +33,7 @@ def sail(rate_deg_s):
         here = here + vector(8, course)
         truth[t] = Vessel(*here, 0, course)
         lat, lon = FRAME.to_degrees(here + np.array([rng.gauss(0, 1.5), rng.gauss(0, 1.5)]))
-        return [encode.rmc(NOON + t, lat, lon, 8, course + rng.gauss(0, 0.5))]
+        return [encode.rmc(NOON + t, lat, lon, 8, course + rng.gauss(0, noise_deg))]
 
     scenes = [(scene, truth[t]) for t, scene in watch(script, 600).items() if t > 60]
     places = [error_m(scene, real, 0) for scene, real in scenes]
@@ -44,6 +44,10 @@ def sail(rate_deg_s):
 def test_a_steady_ship_is_smoothed():
     place_m, course_deg = sail(0)
     assert place_m < 1.2 and course_deg < 0.35  # the fixes themselves: 2.1 m and 0.5°
+
+
+def test_a_noisier_receiver_is_smoothed_too():
+    assert sail(0, noise_deg=3)[1] < 2.1
 
 
 @pytest.mark.parametrize("rate_deg_s", [0.5, 2, -6])
