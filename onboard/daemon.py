@@ -1,6 +1,7 @@
 """The live wiring: feeds in; the engine; MQTT, display and recorder out."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -37,16 +38,19 @@ log = structlog.get_logger()
 class Daemon:
     """Make it inside the event loop, and await `run`."""
 
-    def __init__(self, settings: Settings, state: Path, recordings: Path) -> None:
+    def __init__(
+        self, settings: Settings, state: Path, recordings: Path, clock: Clock | None = None
+    ) -> None:
         if not settings.inputs:
             raise UserError("there is nothing to listen to: add an [[inputs]] table with a url")
         self.ready, self.stop = asyncio.Event(), asyncio.Event()
         self.watchers: list[Callable[[dict[str, Any]], None]] = []
         self.publisher = Publisher(settings.mqtt)
-        self._settings, self._loop, self._clock = settings, asyncio.get_running_loop(), Clock()
+        self._settings, self._loop = settings, asyncio.get_running_loop()
+        self._clock = clock or Clock()
         self._engine = Engine(settings, patient=True)
         self.display = Display(settings, self._engine, self._submit)
-        self._feeds = [Feed(spec, self._take, self._clock) for spec in settings.inputs]
+        self._feeds = [Feed(spec, self.take, self._clock) for spec in settings.inputs]
         self._memory = Memory(state)
         self._remembered = self._memory.load()
         for command in self._remembered:
@@ -86,6 +90,7 @@ class Daemon:
         for feed in self._feeds:
             if feed.spec.scheme == "udp":  # a port in use must fail the start, before any "online"
                 await feed.tried.wait()
+        gc.freeze()  # or a full collection would walk every library in the middle of a slice
         notify("READY=1")
         recordings = self._recorder and self._recorder.folder
         log.info(
@@ -96,10 +101,10 @@ class Daemon:
 
     async def _tick(self) -> None:
         while True:
-            self._take(Tick(self._clock()))
+            self.take(Tick(self._clock()))
             await asyncio.sleep(TICK_S)
 
-    def _take(self, event: Event) -> None:
+    def take(self, event: Event) -> None:
         """Every event passes here, so the recording holds exactly what the engine was given."""
         if isinstance(event, SourceChange):
             report = log.info if event.up else log.warning
@@ -118,7 +123,7 @@ class Daemon:
 
     def _submit(self, command: Command) -> None:
         log.info("command", name=command.name, value=command.value, origin=command.origin)
-        self._take(command._replace(clock_s=self._clock()))
+        self.take(command._replace(clock_s=self._clock()))
 
     def _header(self, run: str) -> bytes:
         return recording.header(

@@ -206,8 +206,9 @@ async def first_of(*jobs: Awaitable[Any]) -> None:
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        for task in tasks:
-            task.cancel()
+        # Python 3.11's `wait_for` swallows a cancellation that comes together with its result.
+        while running := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=0.2)
         await asyncio.gather(*tasks, return_exceptions=True)
     for task in done:
         task.result()

@@ -2,7 +2,7 @@ import asyncio
 import shutil
 import socket
 import subprocess
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import pytest
 
@@ -10,7 +10,7 @@ from onboard.assets import CONFIG
 from onboard.config.service import Mqtt
 from onboard.errors import UserError
 from onboard.outputs.broker import embedded
-from onboard.outputs.mqtt import PARTS, Publisher
+from onboard.outputs.mqtt import PARTS, Publisher, first_of
 from tests.support.service import HOST, MOSQUITTO, Mosquitto, Subscriber, free_port, soon
 
 
@@ -189,6 +189,19 @@ def test_the_mosquitto_sample_with_tls_and_credentials_from_a_file(tmp_path, nee
         assert asyncio.run(scenario()) == []
     assert [body["time"] for body in viewer.bodies("advice")] == ["now"]
     assert "hunter2" not in "".join(capsys.readouterr())
+
+
+def test_a_job_that_swallows_its_cancellation_does_not_block_the_stop():
+    async def deaf_once():
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+        await asyncio.Future()
+
+    async def scenario():
+        await asyncio.wait_for(first_of(deaf_once(), asyncio.sleep(0)), 60)
+        return asyncio.all_tasks()
+
+    assert len(asyncio.run(scenario())) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
-import re
 import shutil
 import subprocess
 
 import pytest
 
 from onboard.assets import SYSTEMD
+from tests.support.service import uninstalled
 
 
 @pytest.fixture
@@ -15,9 +15,7 @@ def analyze(need):
 
 @pytest.mark.parametrize("name", ["ferrypilot.service", "ferrypilot-kiosk.service"])
 def test_units_verify(tmp_path, analyze, name):
-    # The programs exist only where it is installed.
-    text = re.sub(r"(?m)^(ExecStart\w*=\+?)\S+", r"\1/bin/true", (SYSTEMD / name).read_text())
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(uninstalled(SYSTEMD / name))
     run = analyze("verify", "--recursive-errors=no", tmp_path / name)
     assert (run.returncode, run.stdout + run.stderr) == (0, "")
 

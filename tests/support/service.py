@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -72,6 +73,11 @@ async def soon(condition):
 
 def utc_s(text):
     return datetime.fromisoformat(text).timestamp()
+
+
+def uninstalled(unit):
+    """A systemd unit's text, with a program that exists here in place of each of its own."""
+    return re.sub(r"(?m)^(ExecStart\w*=\+?)\S+", r"\1/bin/true", unit.read_text())
 
 
 def udp(port):
