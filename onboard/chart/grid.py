@@ -23,7 +23,8 @@ def edges(area: shapely.Geometry) -> tuple[Array, Array]:
 
 def off_leg_m(points_m: Array, starts_m: Array, ends_m: Array) -> Array:
     """The distance from each point to its own straight leg."""
-    return np.hypot(*_offsets(*points_m.T, np.vstack([starts_m.T, (ends_m - starts_m).T])))
+    lines = np.vstack([starts_m.T, (ends_m - starts_m).T])
+    return np.hypot(*_offsets(points_m[:, 0], points_m[:, 1], lines))
 
 
 def runs(first: Array, counts: Array) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from onboard.config.vessel import Terminal
 from onboard.geo import NAUTICAL_MILE_M, Array, metres_per_degree
 from onboard.shore.charting.chart import Chart
 from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way
-from onboard.shore.plots import LAND, STYLE
+from onboard.shore.plots import LAND
 
 # As on a paper chart, safe water is white and shoal water blue.
 _SAFE, _SHOAL, _UNCHARTED, _EDGE, _ROUTE = "#ffffff", "#a9cfe8", "#d9d9d9", "#1b4f72", "#b0169b"
@@ -39,7 +39,7 @@ def draw(
     west, south, east, north = box.envelope.buffer(box.length / 150).bounds
     east_m, north_m = metres_per_degree((south + north) / 2)
     size_m = np.array([(east - west) * east_m, (north - south) * north_m])
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context({"font.size": 9, "text.parse_math": False}):
         inches = np.maximum(size_m / size_m.max() * _LONG_SIDE_IN, (8, 3)) + np.array([0.8, 1.4])
         figure = Figure(figsize=inches, layout="constrained")
         axes = figure.add_subplot(facecolor=_UNCHARTED, xlim=(west, east), ylim=(south, north))
