@@ -62,15 +62,17 @@ def _score(
 ) -> None:
     from onboard.shore.evaluation import scorecard
     from onboard.shore.evaluation.score import summarise
-    from onboard.shore.evaluation.suite import sail_all
+    from onboard.shore.evaluation.suite import sail_all, summarise_recorded
 
     results = sail_all(scenarios, jobs)
     scores = [score for _, score in results]
     results.sort(key=lambda result: result[1].badness, reverse=True)
+    summary, recorded = summarise(scores), summarise_recorded(scenarios)
     if as_json:
-        print(json.dumps(summarise(scores) | {"results": [*map(scorecard.as_json, scores)]}))
+        cases = [*map(scorecard.as_json, scores)]
+        print(json.dumps(summary | {"recorded": recorded, "results": cases}))
     else:
-        scorecard.show_summary(title, summarise(scores))
+        scorecard.show_summary(title, summary, recorded)
         listed = results[: max(worst, min(20, sum(bool(score.faults) for score in scores)))]
         if listed:
             scorecard.show_table(["Worst first", ""], [(s.name, s.verdict) for _, s in listed])

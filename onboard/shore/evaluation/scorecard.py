@@ -37,7 +37,7 @@ ABLATION_FIGURES = {
     "time_over_master": "Time / master",
     "slice_p99_ms": "p99 (ms)",
 }
-_SIDES = {
+PASSED = {
     "ahead": "ahead of her",
     "astern": "astern of her",
     "port": "left to port",
@@ -60,7 +60,7 @@ def show_passings(score: Score) -> None:
     rows = [
         (
             *(p.label, f"{p.closest_m:.0f} m", f"{p.domain_m:.0f} m", f"{p.at_s} s"),
-            _SIDES[p.side] + ", bow cut" * p.bow_cut,
+            PASSED[p.side] + ", bow cut" * p.bow_cut,
             p.breach or p.situation or "",
         )
         for p in score.passings[:NEAREST_SHOWN]
@@ -71,9 +71,14 @@ def show_passings(score: Score) -> None:
         show_table(header[:columns], [row[:columns] for row in rows])
 
 
-def show_summary(title: str, summary: dict[str, Any]) -> None:
-    rows = [(name, summary[key]) for key, name in FIGURES.items() if summary[key] is not None]
-    show_table([printable(title), ""], rows)
+def show_summary(title: str, advised: dict[str, Any], recorded: dict[str, Any] | None) -> None:
+    columns = {"Advised": advised} | ({"Recorded ships": recorded} if recorded else {})
+    rows = [
+        [name, *(summary.get(key) for summary in columns.values())]
+        for key, name in FIGURES.items()
+        if advised[key] is not None
+    ]
+    show_table([printable(title), *columns], rows)
 
 
 def show_ablation(summaries: dict[str, dict[str, Any]]) -> None:

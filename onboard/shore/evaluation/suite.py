@@ -12,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from onboard.shore.evaluation.score import Score, score, summarise
 from onboard.shore.simulation.model import Scenario
-from onboard.shore.simulation.voyage import Voyage, sail
+from onboard.shore.simulation.voyage import Voyage, as_recorded, sail
 
 # What each part of the adviser adds: the planner's switches, by the name of the row.
 ABLATIONS = {
@@ -53,6 +53,15 @@ def sail_all(scenarios: Sequence[Scenario], jobs: int = 1) -> list[tuple[Voyage,
             if not console.is_terminal and done % max(10, len(scenarios) // 10) == 0:
                 console.print(f"{done} of {len(scenarios)} sailed, {failed} failed")
     return results
+
+
+def summarise_recorded(scenarios: Sequence[Scenario]) -> dict[str, Any] | None:
+    """The real ships' scorecard, if every case has one. Nothing is known of their orders."""
+    if any(scenario.recorded is None for scenario in scenarios):
+        return None
+    summary = summarise([score(as_recorded(scenario)) for scenario in scenarios])
+    unknown = ("entered_unwarned", "slices_unadvised", "median_orders")
+    return summary | dict.fromkeys(unknown)
 
 
 def ablate(scenarios: Sequence[Scenario], jobs: int = 1) -> dict[str, dict[str, Any]]:

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from onboard.shore.evaluation.drawing import as_passage, save_figure
-from onboard.shore.evaluation.scorecard import show_table
+from onboard.shore.evaluation.scorecard import PASSED, show_table
 from onboard.shore.paper.agent import Agent
 from onboard.shore.paper.study import PUBLISHED, SIMULATION, measured
 from onboard.shore.plots import COLOURS, STYLE, draw_passage
 
-SIDES = {1: "ahead", 0: "astern"}
+SIDES = {1: PASSED["ahead"], 0: PASSED["astern"]}
 Result = dict[str, Any]
 
 
@@ -62,7 +63,7 @@ def _show_case(run: Result) -> None:
         ["Ship", "Passed", "Paper's agent", "Master", "Closest", "Paper's agent", "Master"],
         [
             [
-                *(ship, side, SIDES[agent], SIDES[master], _metres(run["closest_m"][ship])),
+                *(ship, PASSED[side], SIDES[agent], SIDES[master], _metres(run["closest_m"][ship])),
                 *(
                     _metres(said.agent_closest_m.get(ship)),
                     _metres(said.master_closest_m.get(ship)),
@@ -82,7 +83,7 @@ def _draw_sweep(agents: Sequence[Agent]) -> Figure:
     learning, voyage, closest = figure.subplots(1, 3)
     for agent in agents:
         colour = matplotlib.colormaps["viridis"](agent.weight)
-        learning.plot(agent.episodes, agent.rewards, color=colour, label=f"w = {agent.weight}")
+        learning.plot(agent.episodes, agent.rewards, color=colour, linewidth=0.8)
     learning.set(xlabel="Episodes trained", ylabel="Discounted reward, not exploring")
     runs = {a.weight: run for a in agents if (run := measured(a.voyage))["arrived"]}
     voyage.plot([*runs], [run["time_s"] for run in runs.values()], "o-", label="Here")
@@ -95,8 +96,9 @@ def _draw_sweep(agents: Sequence[Agent]) -> Figure:
         closest.plot([*runs], distances_m, "o-", color=colour, label=target.label)
     closest.axhline(scenario.domains_m[0], color="black", linestyle=":", label="Domain")
     closest.set(xlabel="w", ylabel="Closest approach (m)", xlim=(0, 1), ylim=(0, None))
-    for axes in figure.axes:
-        axes.legend(ncols=2)
+    figure.colorbar(ScalarMappable(cmap="viridis"), ax=learning, label="w")
+    voyage.legend()
+    closest.legend(ncols=2)
     return figure
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 from pydantic import Field
 
+from onboard.chart.water import Water
 from onboard.config.table import Table
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Models, Planner, Ship
 from onboard.errors import UserError
@@ -73,6 +74,12 @@ def steady_track(start_m: Array, course_deg: float, speed_mps: float) -> Array:
     return np.column_stack([times_s, start_m + vector(speed_mps * times_s, course_deg)])
 
 
+@lru_cache(maxsize=2)
+def _water_file(path: Path, changed_ns: int) -> Water:
+    """The cases of a suite often share one large chart."""
+    return Water.load(path)
+
+
 @dataclass(frozen=True, eq=False)
 class Scenario:
     name: str
@@ -120,6 +127,8 @@ class Scenario:
                 and (np.diff(track[:, 0]) > 0).all()
             ):
                 return f"the track of {label!r} needs two or more points, with rising times"
+        if self.recorded is not None and self.recorded[-1, 0] < 1:
+            return "the recorded track ends before the start"
         return None
 
     @cached_property
@@ -171,7 +180,5 @@ class Scenario:
         """Where she may go, in metres; None on the open sea."""
         if not isinstance(self.water, Path):
             return self.water
-        from onboard.chart.water import Water
-
-        geometry = Water.load(self.water).geometry
+        geometry = _water_file(self.water, self.water.stat().st_mtime_ns).geometry
         return shapely.transform(geometry, lambda p: self.frame.to_metres(p[:, 1], p[:, 0]))

@@ -5,7 +5,7 @@ import ipaddress
 import socket
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -107,7 +107,8 @@ async def feed_daemon(
                 shown = len(ferry.log)
                 while len(messages):
                     heard = ferry.second
-                    _hear(ferry, orjson.loads((await anext(messages)).payload), start_s)
+                    with suppress(ValueError, KeyError, TypeError):  # not the daemon's message
+                        _hear(ferry, orjson.loads((await anext(messages)).payload), start_s)
                 for entry in ferry.log[shown:]:
                     show(*entry)
                 if ferry.second - heard > PATIENCE_S:

@@ -1,4 +1,4 @@
-import json
+import re
 
 import numpy as np
 import pytest
@@ -68,8 +68,8 @@ def test_an_agent_learns_to_go_round_a_ship():
     assert max(agent.rewards) > agent.rewards[0]
 
 
-def test_the_command_sets_its_runs_beside_the_published_figures():
-    words = ("evaluate", "paper", "--w", 0.9, "--steps", 200)
-    data = json.loads(ferrypilot(*words, "--json").stdout)
-    assert [run["scenario"] for run in data["runs"]] == list(data["published"])
-    assert data["published"]["paper-table-1"]["time_s"] == {"0.1": 560, "0.9": 475}
+def test_the_command_sets_its_runs_beside_the_published_figures(tmp_path):
+    done = ferrypilot("evaluate", "paper", "--w", 0.9, "--steps", 200, "--plots", tmp_path)
+    assert re.search(r"^0\.9 .* 475 s .* \d+ m", done.stdout, re.MULTILINE)
+    assert re.search(r"^TS2 .* \d+ m +404 m +116 m", done.stdout, re.MULTILINE)
+    assert len(list(tmp_path.glob("*.png"))) == 4

@@ -1,6 +1,7 @@
 import gzip
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -176,3 +177,10 @@ def test_cases_are_chosen_by_name():
     assert (chosen.conditions.current_kn, chosen.conditions.helm_delay_s) == (0, 10)
     with pytest.raises(UserError, match="no case is named 'nope'"):
         choose(SHIPPED, ["nope"], None, [])
+
+
+def test_the_file_in_the_manual_is_read(read):
+    manual = (Path(__file__).parents[3] / "docs/simulation.md").read_text()
+    scenario = read(manual.split("```toml")[1].split("```")[0])
+    assert [target.label for target in scenario.targets] == ["BARGE", "211000002"]
+    assert len(scenario.water.interiors) == 1
