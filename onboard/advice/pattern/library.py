@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from onboard.advice.pattern.inputs import UNDER_WAY_MPS
-from onboard.advice.pattern.runs import DEGREE_M, Runs, Sightings, offset_m
+from onboard.advice.pattern.runs import DEGREE_M, LEGS, Runs, Sightings, offset_m
 from onboard.errors import UserError
 from onboard.geo import Array, norm
 from onboard.picture.cpa import dot
@@ -21,6 +21,7 @@ ANALOGUES = 24
 KNOWN_WITHIN_M = 400.0  # further than this from any analogue is outside the waters learned
 
 _CANDIDATES = 192
+_CHUNK = 8192
 _LEAST_FUTURE_S = 120.0
 _FADE_S = 80.0  # how soon a ship that is off an analogue's track is taken to rejoin it
 # Unlikeness is in units of log likelihood. The weights were fitted on New York, to put the weight
@@ -52,7 +53,7 @@ def _keys(ships: Sightings) -> Array:
 def _index(keys: Array) -> Any:
     from scipy.spatial import KDTree  # slow to import, and only a route model needs it
 
-    return KDTree(keys, balanced_tree=False)
+    return KDTree(keys, leafsize=48, balanced_tree=False)
 
 
 def _apart_s(difference_s: Array, period_s: float) -> Array:
@@ -63,10 +64,14 @@ class Library:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
         self._entries = np.flatnonzero(runs.time_s[runs.last] - runs.time_s >= _LEAST_FUTURE_S)
-        every = runs.sightings(np.arange(len(runs)), 0.0, np.full((len(runs), 2), np.nan))
-        self._legs_mps = every.legs_mps.astype(np.float32)
-        self._stops = runs.next_stops(UNDER_WAY_MPS)
-        self._tree = _index(_keys(every)[self._entries])
+        self._stops = runs.next_stops(UNDER_WAY_MPS).astype(np.float32)
+        self._legs_mps = np.zeros((len(runs), LEGS, 2), np.float32)
+        keys = np.empty((len(self), 3 + 2 * LEGS))
+        for start in range(0, len(self), _CHUNK):  # a little at a time, to spare memory
+            fixes = self._entries[start : start + _CHUNK]
+            ships = runs.sightings(fixes, 0.0, np.full((len(fixes), 2), np.nan))
+            self._legs_mps[fixes], keys[start : start + _CHUNK] = ships.legs_mps, _keys(ships)
+        self._tree = _index(keys)
 
     def __len__(self) -> int:
         return len(self._entries)

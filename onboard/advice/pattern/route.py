@@ -5,6 +5,7 @@ import numpy as np
 from onboard.advice.pattern.inputs import (
     LEAST_SINE,
     RELATIVE_LAYOUT,
+    UNDER_WAY_MPS,
     WITHIN_M,
     WITHIN_S,
     relative_inputs,
@@ -26,6 +27,7 @@ ROUTE_LAYOUT = (
     *RELATIVE_LAYOUT,
 )
 
+_STOPPED_MPS = 0.6
 _MOST_UNLIKE = 2.5
 _WORTH_M = 40.0
 _BETTER_BY = 0.75
@@ -41,6 +43,8 @@ def _meetings(own_m: Array, target_m: Array) -> tuple[Array, ...]:
     points = [np.concatenate([m, np.ones_like(m[..., :1])], axis=-1) for m in (own_m, target_m)]
     # With points as (x, y, 1), a line's product with a point says which side of it the point is.
     lines = [np.cross(ship[:, :, :-1], ship[:, :, 1:]) for ship in points]
+    for ship in lines:  # the wander of boats at their berths would make most of the meetings
+        ship[norm(ship) < _STOPPED_MPS * PATH_STEP_S] = 0
     pairs, paths, steps = lines[0].shape[:3]
     found = []
     for pair in range(pairs):
@@ -73,7 +77,7 @@ def _votes(own: Analogues, target: Analogues, apart_m: Array) -> list[Array]:
         * target.weights[pair, path]
         * (np.abs(lead_s) <= WITHIN_S)
         * _ramp(np.abs(skew) / (own_length * target_length + 1e-3), LEAST_SINE / 2, LEAST_SINE)
-        * _ramp(np.minimum(own_length, target_length) / PATH_STEP_S, 0.6, 1.6)
+        * _ramp(np.minimum(own_length, target_length) / PATH_STEP_S, _STOPPED_MPS, UNDER_WAY_MPS)
         * _ramp(range_m, WITHIN_M + 250, WITHIN_M - 250)
     )
     leads = 0.5 + 0.5 * np.tanh(lead_s / 30)

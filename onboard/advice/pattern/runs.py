@@ -53,11 +53,11 @@ class Runs:
         step_s = time_s[1:] - time_s[:-1]
         self.joined = (ids[1:] == ids[:-1]) & (step_s <= GAP_S)  # to the next fix
         # One rising clock for all the runs lets one call interpolate in any of them.
-        self.clock_s, self.run = np.zeros(len(ids)), np.zeros(len(ids), int)
+        self.clock_s, run = np.zeros(len(ids)), np.zeros(len(ids), int)
         np.cumsum(np.where(self.joined, step_s, 1.0), out=self.clock_s[1:])
-        np.cumsum(~self.joined, out=self.run[1:])
-        self.first = np.searchsorted(self.run, self.run)
-        self.last = np.searchsorted(self.run, self.run, "right") - 1
+        np.cumsum(~self.joined, out=run[1:])
+        self.first = np.searchsorted(run, run).astype(np.int32)
+        self.last = np.searchsorted(run, run, "right").astype(np.int32) - 1
         self._places = lon[self.first] + signed_deg(lon - lon[self.first]) + 1j * lat
 
     def __len__(self) -> int:

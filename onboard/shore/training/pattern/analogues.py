@@ -4,19 +4,30 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from onboard.advice.pattern.inputs import UNDER_WAY_MPS
 from onboard.advice.pattern.library import Analogues, Library
 from onboard.advice.pattern.runs import Runs
 from onboard.errors import UserError
-from onboard.geo import Array
+from onboard.geo import Array, norm
 from onboard.shore.history import History
 from onboard.shore.history.load import progress_bars
 from onboard.shore.history.store import DAY_S
 from onboard.shore.training.pattern.crossings import Samples, join_tracks
 
-MOST_LIBRARY_FIXES = 250_000  # what the daemon can hold within its memory
+MOST_LIBRARY_FIXES = 150_000  # what the daemon can hold within its memory
 _LIBRARY_STEP_S = 30.0
 _CELL_DEG = 0.04
 _BATCH = 256
+_LAID_UP_S = 1200.0
+
+
+def _at_work(runs: Runs) -> Array:
+    """The fixes near in time to a move. Ships that lie all day would crowd out the rest."""
+    step_m, step_s = runs.steps()
+    moves_s = runs.clock_s[:-1][runs.joined & (norm(step_m) >= UNDER_WAY_MPS / 2 * step_s)]
+    since_s = np.maximum(runs.clock_s - _LAID_UP_S, runs.clock_s[runs.first])
+    until_s = np.minimum(runs.clock_s + _LAID_UP_S, runs.clock_s[runs.last])
+    return np.searchsorted(moves_s, until_s, "right") > np.searchsorted(moves_s, since_s)
 
 
 def build_library(history: History, samples: Samples) -> Library:
@@ -31,7 +42,7 @@ def build_library(history: History, samples: Samples) -> Library:
     for day_s in np.unique(samples.day_s)[::-1]:
         runs, _ = join_tracks(history.tracks(day_s, day_s + DAY_S), _LIBRARY_STEP_S)
         fixes = np.array([runs.ids, runs.time_s, runs.lat, runs.lon])
-        parts.append(fixes[:, np.isin(cells(runs.lat, runs.lon), waters)])
+        parts.append(fixes[:, np.isin(cells(runs.lat, runs.lon), waters) & _at_work(runs)])
         if sum(part.shape[1] for part in parts) >= MOST_LIBRARY_FIXES:
             break
     fixes = np.hstack(parts)
@@ -53,8 +64,8 @@ def analogues_of(
             others = library.without(samples.time_s[fold].min(), samples.time_s[fold].max())
             if not len(others):
                 raise UserError(
-                    "a route model needs history from days other than the one scored,"
-                    f" and under {MOST_LIBRARY_FIXES // 2:,} fixes a day near the route"
+                    "a route model needs more history: several days of it,"
+                    f" with under {MOST_LIBRARY_FIXES // 2:,} fixes a day near the route"
                 )
             for rows in np.array_split(fold, len(fold) // _BATCH + 1):
                 batch = samples.take(rows)

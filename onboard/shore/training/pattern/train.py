@@ -45,7 +45,7 @@ def _chosen(samples: Samples, hold_out: Sequence[str], seed: int) -> Samples:
     rows = np.flatnonzero(~learned.on_days(samples, list(hold_out)))
     if len(rows) < LEAST_SAMPLES:
         raise UserError(
-            f"only {len(rows)} samples of crossings, and training needs {LEAST_SAMPLES}:"
+            f"training needs {LEAST_SAMPLES} samples of crossings and found {len(rows)}:"
             " give it more history"
         )
     return samples.take(np.sort(np.random.default_rng(seed).permutation(rows)[:MOST_SAMPLES]))

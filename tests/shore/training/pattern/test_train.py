@@ -101,7 +101,7 @@ def test_a_model_is_replaced_only_when_asked_and_a_seed_fixes_it(tracks, route, 
 
 def test_too_little_history_is_refused(tmp_path):
     few = pattern.write_tracks(tmp_path / "few.csv", list(pattern.harbour(days=1))[:4])
-    with pytest.raises(UserError, match="only 12 samples"):
+    with pytest.raises(UserError, match="found 12"):
         run(train_pattern, few, "--out", tmp_path / "model")
     assert not (tmp_path / "model").exists()
 
