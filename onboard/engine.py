@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from onboard import record
-from onboard.advice.pattern import Outlook
-from onboard.advice.pattern.inputs import in_prospect
+from onboard.advice.pattern import Outlook, in_prospect
 from onboard.advice.result import Decision, Trial
 from onboard.bridge import models
 from onboard.bridge.alerts import Cause
@@ -84,7 +83,8 @@ class Engine:
         if at is None or at.scene.own is None or at.scene.distrust:
             return None
         adviser = self._adviser.model if self.settings.route.terminals else self._for_trials.get()
-        return None if adviser is None else adviser.trial(at.scene, course_deg, speed_kn)
+        current = (at.record["advice"] or {}).get("current")
+        return None if adviser is None else adviser.trial(at.scene, course_deg, speed_kn, current)
 
     def check(self, command: Command) -> str | None:
         """Why a command would be refused."""

@@ -59,11 +59,12 @@ def replay(
         raise UserError("--display goes with no other output, and the page sets the speed")
     if report and csv and report.resolve() == csv.resolve():
         raise UserError("--report and --csv name the same file")
-    playback = Playback(logs, config and load_settings(config), mmsi=mmsi, warn=_say)
+    settings = load_settings(config) if config else None
+    playback = Playback(logs, settings, mmsi=mmsi, warn=_say)
     if display:
         from onboard.outputs.display.replay import serve_replay
 
-        serve_replay(playback)
+        serve_replay(playback, settings.display if settings else None)
         return
     with ExitStack() as stack:
         outputs: list[Output] = []
