@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +20,7 @@ from onboard.picture.cpa import STOPPED_MPS, closest_approach
 # After Okabe and Ito, so that ships can be told apart without full colour vision.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 OWN, FAINT, WATER, LAND = "#111111", "#aab2b8", "#f2f8fc", "#e9dfc4"
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -65,7 +66,8 @@ def draw_passage(passage: Passage) -> Figure:
     """The six nearest ships are in colour, and the others in grey on the chart alone."""
     figure = Figure(figsize=(13, 7.5), layout="constrained")
     figure.suptitle(printable(passage.title), x=0.01, ha="left", fontsize=11, fontweight="bold")
-    left, right = figure.subfigures(1, 2, width_ratios=(1.15, 1))
+    grid = figure.add_gridspec(1, 2, width_ratios=(1.15, 1))
+    left, right = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     draw_tracks(left.subplots(), passage)
     course, speed, distance, dcpa, tcpa = right.subplots(
         5, sharex=True, height_ratios=(1, 0.6, 1.2, 1, 0.8)
@@ -90,7 +92,7 @@ def draw_tracks(axes: Axes, passage: Passage) -> None:
         axes.set_facecolor(LAND)
         water = shapely.orient_polygons(passage.water_m)
         axes.add_artist(patch_from_polygon(water, facecolor=WATER, edgecolor=FAINT, zorder=0))
-    dotted = {"marker": "o", "markersize": 3, "markevery": marks}
+    dotted: dict[str, Any] = {"marker": "o", "markersize": 3, "markevery": marks}
     axes.plot(*own_m.T, color=OWN, linewidth=2, label=passage.own.label, zorder=4, **dotted)
     for label, track_m in passage.other_tracks_m.items():
         axes.plot(*track_m.T, "--", color="#666666", linewidth=1.3, label=label)
@@ -134,7 +136,12 @@ def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:
     course_deg[~under_way] = np.nan
     course.plot(times_s, course_deg, color=OWN, label="Made good")
     speed.plot(times_s, norm(velocity_mps) / KNOT_MPS, color=OWN)
-    advised = {"color": "#7b3294", "linestyle": "--", "linewidth": 1.1, "drawstyle": "steps-post"}
+    advised: dict[str, Any] = {
+        "color": "#7b3294",
+        "linestyle": "--",
+        "linewidth": 1.1,
+        "drawstyle": "steps-post",
+    }
     if passage.advised_deg is not None:
         advised_deg = course_deg + signed_deg(passage.advised_deg - course_deg)
         course.plot(times_s, advised_deg, label="Advised", **advised)

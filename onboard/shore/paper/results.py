@@ -82,8 +82,8 @@ def _draw_sweep(agents: Sequence[Agent]) -> Figure:
     figure = Figure(figsize=(13, 4), layout="constrained")
     learning, voyage, closest = figure.subplots(1, 3)
     for agent in agents:
-        colour = matplotlib.colormaps["viridis"](agent.weight)
-        learning.plot(agent.episodes, agent.rewards, color=colour, linewidth=0.8)
+        shade = matplotlib.colormaps["viridis"](agent.weight)
+        learning.plot(agent.episodes, agent.rewards, color=shade, linewidth=0.8)
     learning.set(xlabel="Episodes trained", ylabel="Discounted reward, not exploring")
     runs = {a.weight: run for a in agents if (run := measured(a.voyage))["arrived"]}
     voyage.plot([*runs], [run["time_s"] for run in runs.values()], "o-", label="Here")

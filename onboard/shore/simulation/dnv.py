@@ -21,7 +21,7 @@ from onboard.shore.simulation.model import (
 
 # The format has neither a domain nor handling. Its baseline starts ships as near as 0.4 NM.
 DOMAIN_M = 0.25 * NAUTICAL_MILE_M
-OPEN_WATER_HANDLING = {"turn_rate_deg_s": 1.0, "acceleration_mps2": 0.03}
+OPEN_WATER_HANDLING: dict[str, Any] = {"turn_rate_deg_s": 1.0, "acceleration_mps2": 0.03}
 OPEN_WATER_ARRIVAL_M = 100.0
 RUN_WITHOUT_ROUTE_S = 1800
 SHIP_TYPES = {

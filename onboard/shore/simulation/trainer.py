@@ -25,7 +25,7 @@ from onboard.shore.simulation.voyage import settings_for
 
 PATIENCE_S = 20
 # None of these is a default, so that a trainer and a ship's own daemon do not meet by accident.
-TRAINER_TABLES = {
+TRAINER_TABLES: dict[str, dict[str, Any]] = {
     "[[inputs]]": {"url": "udp://127.0.0.1:10120"},
     "[mqtt]": {"prefix": "ferrypilot-trainer", "embedded_port": 1893},
     "[display]": {"listen": "127.0.0.1:8090"},
