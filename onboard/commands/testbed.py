@@ -129,7 +129,7 @@ def run(
         sample=sample,
         seed=seed,
     )
-    results = running.run(folder, chosen, changes or (), jobs)
+    results = running.run(folder, bed, chosen, changes or (), jobs)
     table, page = running.save_run(folder, bed, results, changes or ())
     totals = running.summary(bed, results)
     if as_json:

@@ -14,7 +14,7 @@ from onboard.shore.testbed import features, wording
 from onboard.shore.testbed.fleet import Fleet
 from onboard.shore.testbed.recording import STEP_S, Fixes, Recording
 from onboard.shore.testbed.scenarios import fair_part, scenario
-from onboard.shore.testbed.situations import MINUTE_S, with_targets
+from onboard.shore.testbed.situations import MINUTE_S, REACH_M, with_targets
 from onboard.shore.testbed.store import TRAINING, WATER, Cluster, Drawing, points
 from onboard.shore.testbed.survey import Stretch
 from onboard.shore.testbed.waters import Waters
@@ -81,7 +81,9 @@ def write_cluster(
         meetings=[meeting.name.lower().replace("_", " ") for meeting in meetings],
         mmsi=seen.mmsi,
         time=f"{situation.start:%Y-%m-%dT%H:%MZ}",
-        closest_m=round(min(situation.targets).closest_m),
+        from_s=start * STEP_S,
+        to_s=end * STEP_S,
+        closest_m=round(min(seen.ranges_m[:, start : end + 1].min(), REACH_M)),
         set_aside=flaw,
         sentence=_sentence(situation, about["area"], fleet),
         drawing=_drawing(seen),

@@ -1,5 +1,7 @@
 """The vessels' particulars, with what has to be assumed where the history is silent."""
 
+from typing import Any
+
 import numpy as np
 
 from onboard.config import Settings
@@ -24,11 +26,17 @@ def _usual_beam_m(length_m: Array) -> Array:
     return np.round(length_m ** (2 / 3))
 
 
+def _static(vessel: Vessel, length_m: float, beam_m: float) -> dict[str, Any]:
+    name = "".join(filter(str.isprintable, vessel.name or ""))[:40].strip() or f"MMSI {vessel.mmsi}"
+    code = vessel.ship_type if vessel.ship_type in range(100) else 0
+    return {"name": name, "length_m": length_m, "beam_m": beam_m, "ship_type": code}
+
+
 class Fleet:
     """The size and handling in `settings`, where given, stand in for those of every own ship."""
 
     def __init__(self, vessels: dict[int, Vessel], settings: Settings) -> None:
-        self.vessels, self.planner = vessels, settings.planner
+        self.planner = settings.planner
         self._given = settings.ship.model_dump(include=_TAKEN_FROM_SETTINGS, exclude_unset=True)
         self._mmsi = np.array(sorted(vessels))
         listed = [vessels[mmsi] for mmsi in self._mmsi]
@@ -43,6 +51,10 @@ class Fleet:
             self._own_hull_m[:] = length, _usual_beam_m(length)
         if beam := self._given.get("beam_m"):
             self._own_hull_m[:, 1] = beam
+        self._static = {
+            vessel.mmsi: _static(vessel, *hull_m)
+            for vessel, hull_m in zip(listed, self._hull_m.tolist(), strict=True)
+        }
 
     def rows(self, mmsi: Array | int) -> Array:
         return np.asarray(np.searchsorted(self._mmsi, mmsi))
@@ -58,17 +70,14 @@ class Fleet:
         ]
 
     def label(self, mmsi: int) -> str:
-        name = "".join(filter(str.isprintable, self.vessels[mmsi].name or ""))
-        return name[:40].strip() or f"MMSI {mmsi}"
+        return self._static[mmsi]["name"]
 
     def domain_m(self, own_mmsi: Array | int, target_mmsi: Array) -> Array:
         length_m, beam_m = self._own_hull_m[self.rows(own_mmsi)].T
         return self.planner.domain_m(length_m, beam_m, self._hull_m[self.rows(target_mmsi), 0])
 
     def target(self, mmsi: int, track: Array) -> Target:
-        length_m, beam_m = self._hull_m[self.rows(mmsi)].tolist()
-        code = self.vessels[mmsi].ship_type or 0
-        return Target(mmsi, track, self.label(mmsi), length_m, beam_m, "A", code * (code < 100))
+        return Target(mmsi, track, **self._static[mmsi])
 
     def own_ship(self, mmsi: int, speed_mps: float) -> Ship:
         """AIS tells nothing of handling, so it goes by her length."""

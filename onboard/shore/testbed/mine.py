@@ -23,7 +23,6 @@ from onboard.shore.testbed.waters import Waters
 
 MOST_FOR_TRAINING = 1000
 PLACES_MAPPED = 20_000
-_CLASSES = ("area", "own", "types", "encounters")  # of features, one for each stage
 
 
 def mine(
@@ -43,7 +42,9 @@ def mine(
     kept = int(criteria.training_share * found.funnel["with_obstacles"])
     columns = {name: values[kept:] for name, values in found.columns.items()}
     with progress("Clustering"):
-        result = clustering.cluster(*(columns[name] for name in _CLASSES), seed)
+        result = clustering.cluster(
+            columns["area"], columns["own"], columns["types"], columns["encounters"], seed
+        )
         selected = [AREA_FEATURES[n] for n in result.area.kept]
         selected += [OWN_FEATURES[n] for n in result.own.kept]
         groups = clustering.members(result.stages)
@@ -79,6 +80,7 @@ def mine(
         seed=seed,
         sources=sources,
         criteria=str(criteria),
+        window_s=criteria.window_min * MINUTE_S,
         period=(f"{first:%Y-%m-%d %H:%M}", f"{last:%Y-%m-%d %H:%M}"),
         notes=[*history.notes, *waters.notes, *fleet.notes()],
         counts={"fixes": history.rows, "vessels": len(history.vessels), **found.funnel, **counts},

@@ -15,6 +15,7 @@ from onboard.shore.evaluation.suite import sail_all
 from onboard.shore.simulation.changes import changed
 from onboard.shore.simulation.scenario import load_scenarios
 from onboard.shore.simulation.voyage import Voyage, as_recorded
+from onboard.shore.testbed.recording import OVERTIME
 from onboard.shore.testbed.report import write_report
 from onboard.shore.testbed.store import Bed, Cluster, points, write_table
 from onboard.shore.testbed.summary import beside_the_recorded
@@ -28,6 +29,12 @@ class Result:
     voyage: Voyage
     adviser: Score
     recorded: Score
+    traffic_s: float  # how long the scenario has targets for
+
+    @property
+    def outlasted(self) -> bool:
+        """Whether she took so long that the targets' tracks had all ended: her score means less."""
+        return self.adviser.time_s > self.traffic_s
 
     def row(self) -> dict[str, Any]:
         row: dict[str, Any] = {"cluster": self.cluster.name, "situations": self.cluster.situations}
@@ -39,7 +46,8 @@ class Result:
                 f"{who}_closest_domains": it.closest_domains and round(it.closest_domains, 3),
                 f"{who}_time_s": it.time_s,
             }
-        return row | {"orders": self.adviser.orders, "sentence": self.cluster.sentence}
+        rest = {"orders": self.adviser.orders, "outlasted_traffic": self.outlasted}
+        return row | rest | {"sentence": self.cluster.sentence}
 
 
 def choose(
@@ -62,11 +70,16 @@ def choose(
     return fair
 
 
-def run(folder: Path, clusters: list[Cluster], changes: Sequence[str], jobs: int) -> list[Result]:
+def run(
+    folder: Path, bed: Bed, clusters: list[Cluster], changes: Sequence[str], jobs: int
+) -> list[Result]:
     """Worst first."""
     scenarios = [changed(load_scenarios(folder / c.scenario)[0], changes) for c in clusters]
+    span_s = OVERTIME * bed.window_s
     results = [
-        Result(cluster, voyage, adviser, score(as_recorded(voyage.scenario)))
+        Result(
+            cluster, voyage, adviser, score(as_recorded(voyage.scenario)), span_s - cluster.from_s
+        )
         for cluster, (voyage, adviser) in zip(clusters, sail_all(scenarios, jobs), strict=True)
     ]
     return sorted(results, key=lambda result: result.adviser.badness, reverse=True)
@@ -77,7 +90,8 @@ def summary(bed: Bed, results: list[Result]) -> dict[str, Any]:
         "clusters": len(bed.clusters),
         "set_aside": Counter(c.set_aside for c in bed.clusters if c.set_aside),
         "situations_covered": sum(result.cluster.situations for result in results),
-        "adviser": summarise([result.adviser for result in results]),
+        "adviser": summarise([result.adviser for result in results])
+        | {"outlasted_traffic": sum(result.outlasted for result in results)},
         "recorded": summarise([result.recorded for result in results]),
     }
 
@@ -90,7 +104,7 @@ def save_run(folder: Path, bed: Bed, results: list[Result], changes: Sequence[st
     scores = {
         result.cluster.name: {
             "safe": result.adviser.safe,
-            "adviser": result.adviser.verdict,
+            "adviser": result.adviser.verdict + "; outlasted the traffic" * result.outlasted,
             "recorded": result.recorded.verdict,
             "track": points(result.voyage.position_m[::DRAWN_EVERY_S]),
             "advice": result.voyage.log,

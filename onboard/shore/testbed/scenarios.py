@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from onboard.geo import bearing_deg, norm
+from onboard.geo import Array, bearing_deg, norm
 from onboard.shore.simulation.model import velocity_at
 from onboard.shore.simulation.scenario import Scenario
 from onboard.shore.testbed.fleet import Fleet
@@ -28,16 +28,13 @@ def fair_part(seen: Recording, fleet: Fleet, waters: Waters) -> tuple[int, int, 
     """
     last = len(seen.times_s) - 1
     domain_m = fleet.domain_m(seen.mmsi, seen.target_mmsi)[:, None]
-    ahead = np.arange(0, REACTION_S // STEP_S + 2)
-    starts = np.arange(last // 2 + 1)
-    velocity_mps = velocity_at(seen.own, seen.times_s[starts] + 0.5)
-    held_m = seen.own_m[starts, None] + velocity_mps[:, None] * STEP_S * ahead[:, None]
     lat, lon = seen.frame.to_degrees(seen.own_m)
-    afloat = waters.afloat(lat, lon)
-    has_room = afloat[starts] & waters.afloat(*seen.frame.to_degrees(held_m[:, ::2])).all(axis=1)
-    soon_m = norm(seen.targets_m[:, np.minimum(starts[:, None] + ahead, last)] - held_m)
-    has_time = ~(soon_m < domain_m[..., None]).any(axis=(0, 2))
-    clear = (seen.ranges_m >= domain_m).all(axis=0)
+    afloat, clear = waters.afloat(lat, lon), (seen.ranges_m >= domain_m).all(axis=0)
+    # Nearly every window is fair from its first step, so the later ones are tried only if need be.
+    for starts in (np.arange(1), np.arange(last // 2 + 1)):
+        has_room, has_time = _can_start(seen, starts, domain_m, waters)
+        if has_room[0] and has_time[0]:
+            break
     for flaw, may_start, may_end in (
         (OFF_THE_WATER, has_room, afloat),
         (STARTS_IN_DOMAIN, has_room & has_time, afloat),
@@ -52,6 +49,18 @@ def fair_part(seen: Recording, fleet: Fleet, waters: Waters) -> tuple[int, int, 
     if direct_m < max(_run_m(seen, start, end) / 2, 2 * ARRIVAL_RADIUS_M):
         return 0, last, TURNS_BACK
     return start, end, None
+
+
+def _can_start(
+    seen: Recording, starts: Array, domain_m: Array, waters: Waters
+) -> tuple[Array, Array]:
+    """Whether, holding on from each step until she can react, she stays afloat, and stays clear."""
+    ahead = np.arange(REACTION_S // STEP_S + 2)
+    velocity_mps = velocity_at(seen.own, seen.times_s[starts] + 0.5)
+    held_m = seen.own_m[starts, None] + velocity_mps[:, None] * STEP_S * ahead[:, None]
+    ranges_m = norm(seen.targets_m[:, starts[:, None] + ahead] - held_m)
+    afloat = waters.afloat(*seen.frame.to_degrees(held_m))
+    return afloat.all(axis=1), ~(ranges_m < domain_m[..., None]).any(axis=(0, 2))
 
 
 def scenario(seen: Recording, start: int, end: int, fleet: Fleet, **fields: Any) -> Scenario:

@@ -3,11 +3,11 @@
 import csv
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from math import isnan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-import numpy as np
 import orjson
 from pydantic import BaseModel, Field, ValidationError
 
@@ -33,8 +33,8 @@ class Drawing(BaseModel):
 
 def points(positions_m: Array) -> str:
     """A track as a drawing holds it."""
-    known = positions_m[~np.isnan(positions_m[:, 0])].round().astype(int)
-    return " ".join(f"{east},{north}" for east, north in known.tolist())
+    rows = positions_m.tolist()
+    return " ".join([f"{round(east)},{round(north)}" for east, north in rows if not isnan(east)])
 
 
 class Cluster(BaseModel):
@@ -48,7 +48,9 @@ class Cluster(BaseModel):
     meetings: list[str]
     mmsi: int
     time: str
-    closest_m: int
+    from_s: int  # the part of the window that the scenario covers
+    to_s: int
+    closest_m: int  # as recorded, in that part
     set_aside: str | None  # why its scenario would be no fair test
     sentence: str
     drawing: Drawing
@@ -63,6 +65,7 @@ class Bed(BaseModel):
     seed: int
     sources: list[str]
     criteria: str
+    window_s: int
     period: tuple[str, str]
     notes: list[str]
     counts: dict[str, int]

@@ -21,6 +21,7 @@ SCORE_ROWS = (
     ("Domain entered", "domain_entered", ","),
     ("Aground", "aground", ","),
     ("Late", "late", ","),
+    ("Outlasted the recorded traffic", "outlasted_traffic", ","),
     ("Bow cuts", "bows_cut", ","),
     ("COLREG breaches", "colreg_breaches", ","),
     ("Median closest, m", "median_closest_m", ",.0f"),
@@ -44,7 +45,7 @@ def beside_the_paper(bed: Bed) -> list[tuple[str, str, str]]:
 def beside_the_recorded(summary: dict[str, Any]) -> list[tuple[str, ...]]:
     both = summary["adviser"], summary["recorded"]
     return [
-        (label, *("-" if who[key] is None else format(who[key], form) for who in both))
+        (label, *("-" if who.get(key) is None else format(who[key], form) for who in both))
         for label, key, form in SCORE_ROWS
     ]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from onboard.geo import Array, norm
+from onboard.geo import KNOT_MPS, Array, norm
 from onboard.shore.history import History, Track
 from onboard.shore.testbed import features
 from onboard.shore.testbed.fleet import Fleet
@@ -15,6 +15,7 @@ from onboard.shore.testbed.situations import (
     MINUTE_S,
     Samples,
     Situations,
+    offset_m,
     resample,
     windows,
     with_targets,
@@ -108,6 +109,10 @@ def _own_ships(
     everyone: Samples, fleet: Fleet, waters: Waters, criteria: Criteria, funnel: Counter[str]
 ) -> Array:
     rows = np.flatnonzero((everyone.sog_kn > criteria.slowest_kn).all(axis=1))
+    # A frozen GPS goes on reporting its last speed.
+    lat, lon = everyone.lat[rows], everyone.lon[rows]
+    farthest_m = norm(offset_m(lat[:, :1], lon[:, :1], lat, lon)).max(axis=1)
+    rows = rows[farthest_m > criteria.slowest_kn * KNOT_MPS * MINUTE_S]
     funnel["under_way"] += len(rows)
     if criteria.mmsi:
         rows = rows[np.isin(everyone.mmsi[rows], criteria.mmsi)]

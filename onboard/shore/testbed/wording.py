@@ -16,7 +16,7 @@ _VESSELS = {
 }
 _DOINGS = {
     Meeting.HEAD_ON: ("she meets {} on the opposite course", "on the opposite course"),
-    Meeting.CROSSING: ("{} is on a crossing course", "crossing"),
+    Meeting.CROSSING: ("{} is crossing", "crossing"),
     Meeting.OVERTAKING: ("she is overtaking {}", "going her way more slowly"),
     Meeting.OVERTAKEN: ("{} is overtaking her", "going her way faster"),
     Meeting.IN_COMPANY: ("{} keeps company with her", "keeping company"),

@@ -11,7 +11,7 @@ from onboard.errors import UserError
 from onboard.shore.simulation.scenario import load_scenarios
 from onboard.shore.testbed import situations, survey
 from onboard.shore.testbed.store import load_bed
-from tests.support.testbed import EPISODE_S, FISHER, NARROW_EAST_M, START_S, command
+from tests.support.testbed import EPISODE_S, FISHER, NARROW_EAST_M, OWN, START_S, command
 
 
 def contents(folder):
@@ -118,6 +118,17 @@ def test_a_chart_of_other_waters_is_named_as_the_cause(planted_bed, tmp_path):
     chart.write_text(shapely.to_geojson(shapely.box(10, 10, 10.1, 10.1)))
     with pytest.raises(UserError, match="is it of these waters"):
         command(*planted_bed.words[:2], "--chart", chart, "--out", tmp_path / "bed")
+
+
+def test_a_frozen_position_is_no_ship_under_way(planted_bed, tmp_path):
+    rows = [
+        f"{mmsi},{START_S + second},50.0,{lon},12,90"
+        for mmsi, lon in ((OWN, -4.0), (FISHER, -4.005))
+        for second in range(0, 900, 30)
+    ]
+    (tmp_path / "frozen.csv").write_text("\n".join(["mmsi,time,lat,lon,sog,cog", *rows]))
+    with pytest.raises(UserError, match="no vessel kept over 5 kn"):
+        command("mine", tmp_path / "frozen.csv", *planted_bed.words[2:], "--out", tmp_path / "bed")
 
 
 def test_a_folder_of_other_files_is_left_alone(planted_bed, tmp_path):

@@ -26,6 +26,7 @@ def test_the_adviser_is_scored_beside_the_recorded_ship_worst_first(planted_bed,
     assert (best["cluster"], best["adviser_safe"]) == (ordinary.name, True)
     assert best["recorded_closest_m"] == pytest.approx(ordinary.closest_m, abs=2)
     assert scores["adviser"]["safe_share"] == 4 / 5
+    assert not best["outlasted_traffic"]
 
     first = (folder / "run-1.csv").read_bytes()
     assert ordinary.name in command(*words).stdout

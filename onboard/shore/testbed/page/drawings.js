@@ -3,7 +3,7 @@
 const bed = JSON.parse(document.getElementById("data").textContent);
 const INK = {
   uncharted: "#eceef0", land: "#ece3c6", shoal: "#cfe3f1", water: "#fff", shore: "#a7b4bd",
-  own: "#0b5cad", nearest: "#c4530a", target: "#66727f", adviser: "#0a8554", text: "#1c2733",
+  own: "#0b5cad", nearest: "#c4530a", target: "#66727f", adviser: "#c026a6", text: "#1c2733",
 };
 const AREA_INKS = ["#2a9db5", "#8fae3c", "#e0a020", "#d9692a", "#b0447f", "#5b3a9b"];
 const DEGREE_M = 111195;

@@ -118,6 +118,10 @@ function card(cluster) {
     make("h3", {}, cluster.name, make("span", {}, often > 1 ? `${number(often)} times` : "unique")),
     make("p", {}, cluster.sentence.replace(/(\d) (m|kn)\b/g, "$1\u00a0$2")));
   if (cluster.set_aside) article.append(make("p", { className: "flaw" }, `Set aside: ${cluster.set_aside}`));
+  if (cluster.to_s - cluster.from_s < bed.window_s) {
+    article.append(make("small", {},
+      `The scenario covers ${cluster.from_s} to ${cluster.to_s} s, for a fair start and end.`));
+  }
   if (score) {
     article.append(
       make("p", { className: "verdict" }, make("b", {}, "Adviser: "), score.adviser),
