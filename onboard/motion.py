@@ -58,7 +58,8 @@ def make_way(
     run_m = speed * seconds - gained * gaining_s / 2
 
     turn = course - course_deg
-    turning_s = np.abs(turn) / handling.turn_rate_deg_s
+    gathering_s = np.maximum(FULL_STEERAGE_MPS - speed_mps, 0) ** 2 / handling.acceleration_mps2
+    turning_s = np.minimum(np.abs(turn) / handling.turn_rate_deg_s + gathering_s / 2, seconds)
     both_s = np.minimum(turning_s, gaining_s)
     gained_turning = np.copysign(handling.acceleration_mps2 * both_s, gained)
     arc_m = (speed_mps + gained_turning) * turning_s - gained_turning * both_s / 2

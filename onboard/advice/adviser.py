@@ -46,7 +46,6 @@ class Adviser:
     def reset(self) -> None:
         """Forget the orders given, because the advice has been interrupted."""
         self._helm, self._current = Helm(self._settings.ship.handling), Current()
-        self._current_mps = np.zeros(2)
         self._duties = Duties() if self._settings.planner.rules == "colreg" else None
         self._forget_plans()
 
@@ -78,8 +77,8 @@ class Adviser:
         if passage is not self._passage:
             self._passage = passage
             self._forget_plans()
-        self._current_mps = self._current.update(scene.own, self._helm.settled_speed_mps(now_s))
-        situation, present = passage.situation(scene, self._helm, self._current_mps, berthed)
+        current_mps = self._current.update(scene.own, self._helm.settled_speed_mps(now_s))
+        situation, present = passage.situation(scene, self._helm, current_mps, berthed)
         if economy_weight is not None:
             situation = replace(situation, economy_weight=economy_weight)
         ships = predict(situation, scene.traffic, now_s, outlook, passage.berths_m)
@@ -176,17 +175,24 @@ class Adviser:
         why = Why(q_values=q_values, candidates=list(candidates.values()))
         return Decision(advice, [passing["id"] for passing in met], why)
 
-    def trial(self, scene: Scene, course_deg: float, speed_kn: float) -> Trial:
-        """Hold a course and speed over ground. It changes nothing in the advice."""
+    def trial(
+        self,
+        scene: Scene,
+        course_deg: float,
+        speed_kn: float,
+        current: dict[str, float] | None = None,
+    ) -> Trial:
+        """Hold a course and speed over ground, in the current that the advice reported."""
         assert scene.own is not None
         terminals = self._settings.route.terminals
         here = Terminal(name="here", lat=scene.own.lat, lon=scene.own.lon)
         passage = self._passage or self._passage_to(scene, terminals[0] if terminals else here)
         helm = Helm(self._settings.ship.handling)
-        situation, _ = passage.situation(scene, helm, self._current_mps, berthed=False)
+        drift = (current["drift_kn"] * KNOT_MPS, current["set_deg"]) if current else (0.0, 0.0)
+        situation, _ = passage.situation(scene, helm, vector(*drift), berthed=False)
         lasting_s = _TRIAL_S * situation.pace
         times_s = np.linspace(0, lasting_s, len(situation.times_s), dtype=np.float32)
-        situation = replace(situation, times_s=times_s)
+        situation = replace(situation, times_s=times_s, no_way=None)
         through = vector(speed_kn * KNOT_MPS, course_deg) - situation.current_mps
         leg = (bearing_deg(through), norm(through) if speed_kn else 0, lasting_s + SLICE_S)
         ships = predict(situation, scene.traffic, scene.time_s, None, passage.berths_m)

@@ -16,7 +16,7 @@ GIVING_WAY = (Encounter.HEAD_ON, Encounter.CROSSING_GIVE_WAY, Encounter.OVERTAKI
 STANDING_ON = (Encounter.CROSSING_STAND_ON, Encounter.OVERTAKEN)
 _WRONG_SIDE_S = 250.0
 _PORT_TURN_S = 200.0
-_NOT_STANDING_ON_S = 60.0
+_NOT_STANDING_ON_S = 200.0
 
 
 @dataclass(slots=True)
@@ -39,7 +39,7 @@ class Duties:
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
         entry_s = time_to_enter(*position_m.T, *relative.T, risk_m)
         kinds = encounter(position_m, own_mps, ships.velocity_mps)
-        acting_s = 2.5 * situation.domain_s + 60 / handling.turn_rate_deg_s + handling.helm_delay_s
+        acting_s = 3.5 * situation.domain_s + 60 / handling.turn_rate_deg_s + handling.helm_delay_s
         duties = {}
         for n, ship in enumerate(ships.ids.tolist()):
             if (duty := self.by_id.get(ship)) is None:

@@ -54,7 +54,9 @@ class Verdicts:
 
     @cached_property
     def safe(self) -> Array:
-        return ~self.entered.any(0) & (self.aground_s > water_horizon_s(self.passages.situation))
+        situation = self.passages.situation
+        afloat = self.aground_s > water_horizon_s(situation)
+        return ~self.entered.any(0) & afloat & (situation.no_way is None)
 
 
 def water_horizon_s(situation: Situation) -> float:
@@ -71,19 +73,34 @@ def _order_costs(passages: Passages, commitments: Commitments) -> tuple[Array, A
     pushes = np.abs(np.diff(speeds, axis=0, prepend=np.float32(situation.order.speed_mps)))
     size, avoiding = np.abs(turns), ~passages.homing
     pushed = pushes > NEW_ORDER_MPS
+    avoiding_speed = (speeds < situation.handling.service_speed_mps - 0.01) & (
+        np.abs(speeds - situation.approach_mps) > 0.01
+    )
     # Rule 8: an alteration must be large enough for the other ship to see.
     seen_deg = 20 if commitments.duties else 10
-    costs = W.order * ((size >= NEW_ORDER_DEG - 1) | pushed) + size * 0.02
+    costs = W.order * ((size >= NEW_ORDER_DEG - 1) | pushed) + size * (0.02 + size * W.swing)
     costs += W.small_turn * (avoiding & (size > 0.5) & (size < seen_deg))
-    if not situation.berthed:
-        costs += W.speed * (pushed & (speeds < situation.handling.service_speed_mps - 0.01))
-    cost_s = costs.sum(0)
+    eased = pushed & avoiding_speed
+    # Waiting at the berth is free, and far better than leaving only to wait outside.
+    costs += W.speed * eased * (4 if situation.berthed else 1)
+    # Fuel: she should rather wait than steam in circles.
+    lasting_s = np.diff(
+        np.minimum(passages.start_s, passages.arrival_s), axis=0, append=passages.arrival_s[None]
+    )
+    steamed_s = (lasting_s * speeds).sum(0) / situation.handling.service_speed_mps
+    cost_s = costs.sum(0) + W.fuel * (steamed_s - steamed_s.min()) / situation.pace
     if commitments.order_age_s is not None:
         other = np.abs(signed_deg(courses[0] - courses[0, HELD])) > 2.5
         other |= np.abs(speeds[0] - speeds[0, HELD]) > NEW_ORDER_MPS
         putting_off = (size[0] < 0.5) & ~pushed[0]
         fresh = max(0.0, 1 - commitments.order_age_s / (30 * situation.pace))
         cost_s += (W.hold + W.fresh * fresh) * (other & ~putting_off)
+        # The next order and its countdown are on the display too, and should not flicker.
+        cost_s += (
+            W.switch
+            + (np.abs(lasting_s[0] - lasting_s[0, HELD]) * 0.05).clip(0, 8) * situation.berthed
+        )
+        cost_s[HELD] -= W.switch
     return cost_s, turns
 
 
@@ -97,8 +114,11 @@ def _water_costs(
     urgency = 1 / (1 + (times / water_horizon_s(situation)) ** 2)
     aground = ((short_m > 0) * urgency * (1 + np.minimum(short_m / 20, 3))).max(0)
     close = np.minimum(np.maximum(1 - clearance_m / (15 + 0.25 * situation.length_m), 0), 3) ** 2
+    grazing = (np.maximum(1 - clearance_m / (4 + situation.beam_m), 0) * under_way)[1:].max(0)
     close_s = np.gradient(times_s) @ (close * under_way)
-    return 1500 * aground + W.shore * close_s, np.where(short_m > 0, times, np.inf).min(0)
+    return 1500 * aground + W.shore * close_s + 25 * np.minimum(grazing, 1), np.where(
+        short_m > 0, times, np.inf
+    ).min(0)
 
 
 def judge(
@@ -116,11 +136,12 @@ def judge(
     heading, speed, east, north = passages.at(times_s[:, None])
 
     # A leg of her own choosing may happen to bring her in.
-    inside = np.hypot(east, north) < 0.75 * situation.arrival_radius_m
-    inside &= speed < situation.approach_mps + 0.3
-    inside[:2] = False
     arrival_s = passages.arrival_s
+    inside = np.hypot(east, north) < 0.75 * situation.arrival_radius_m
+    inside[:2] = False
     np.minimum(arrival_s, np.where(inside, times_s[:, None], np.inf).min(0), out=arrival_s)
+    arrival_mps = np.maximum(passages.arrival_mps, (speed * (times_s[:, None] == arrival_s)).max(0))
+    too_fast = situation.berthing * np.maximum(arrival_mps - situation.approach_mps - 0.1, 0)
     under_way = ((arrival_s + 2 - times_s[:-1, None]) / np.diff(times_s)[:, None]).clip(0, 1)
 
     caution = (USUAL_WEIGHT - situation.economy_weight) / USUAL_WEIGHT
@@ -132,7 +153,7 @@ def judge(
         heading, _, *place = passages.at(sounded_s[:, None])
     else:
         sounded_s, place = times_s, [east, north]
-    clearance_m = shoals.hull_clearance_m(situation, heading, *place)
+    clearance_m = shoals.hull_clearance_m(situation, heading, *place, points=5 if closely else 3)
     water_s, aground_s = _water_costs(situation, sounded_s, clearance_m, arrival_s)
 
     her_mps = norm(ships.velocity_mps)[:, None]
@@ -151,6 +172,7 @@ def judge(
         "bow": (ahead * meetings.ahead_trust * (her_mps > 1.2)).sum(0),
         "side": W.flip * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": orders_s,
+        "berth": 8 * too_fast / situation.handling.acceleration_mps2,
     }
     if commitments.duties:
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns)

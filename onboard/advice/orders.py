@@ -22,6 +22,7 @@ _PASSING = {
 _FAULTS = {
     "domain": "enters a domain",
     "water": "too near shoal water",
+    "berth": "reaches the berth too fast",
     "rules": "against the steering rules",
     "close": "passes too close",
     "bow": "crosses a bow",
@@ -91,7 +92,9 @@ def next_order(verdicts: Verdicts, plan: int, *, compass: bool) -> Order | None:
 def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
     """What makes an unsafe plan unsafe."""
     if not (entered := verdicts.entered[:, plan]).any():
-        return f"shoal water in {verdicts.aground_s[plan]:.0f} s"
+        return (
+            verdicts.passages.situation.no_way or f"shoal water in {verdicts.aground_s[plan]:.0f} s"
+        )
     closest_m = np.where(entered, verdicts.meetings.distance_m[:, :, plan].min(0), np.inf)
     return f"{name(verdicts.ships.ids[closest_m.argmin()])} at {closest_m.min():.0f} m"
 
@@ -107,6 +110,8 @@ def reason(
 ) -> str:
     passages, meetings = verdicts.passages, verdicts.meetings
     situation, speed_mps = passages.situation, passages.ordered_mps[0, plan]
+    if situation.no_way:
+        return f"no safe plan: {situation.no_way}"
     if not verdicts.safe[plan]:
         return f"no safe plan: the least dangerous has {danger(verdicts, plan, name)}"
     avoiding = verdicts.plans.used[plan] > 0

@@ -10,8 +10,15 @@ from onboard.chart.fairway import Fairway
 from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.vessel import Terminal
-from onboard.geo import KNOT_MPS, Array, Frame, vector
+from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, signed_deg, vector
 from onboard.picture.scene import Scene
+
+
+def _leaving_deg(heading_deg: float | None, out_deg: float) -> float:
+    """The way that she moves off the berth: ahead, or else astern or by her other end."""
+    if heading_deg is None:
+        return round(out_deg)
+    return round(heading_deg + 180 * (abs(signed_deg(out_deg - heading_deg)) > 110)) % 360
 
 
 class Passage:
@@ -60,10 +67,12 @@ class Passage:
             present = Way(own.heading_deg, max(ahead_mps, 0.0))
         start, start_m = helm.after_delay(scene.time_s, present, here_m)
         start_m = start_m + current_mps * handling.helm_delay_s
+        order = helm.order or Way(round(present.heading_deg), handling.service_speed_mps)
         if berthed:
-            start, start_m, current_mps = Way(present.heading_deg, 0.0), here_m, np.zeros(2)
+            out_deg = float(bearing_deg(self._fairway.aim(here_m[None])[0] - here_m))
+            start = Way(_leaving_deg(own.heading_deg, out_deg), 0.0)
+            order, start_m, current_mps = start, here_m, np.zeros(2)
         domain_m = planner.domain_lengths * own.length_m
-        to_go_m = float(self._fairway.to_go_m(here_m[None].astype(np.float32))[0])
         situation = Situation(
             handling=handling,
             length_m=own.length_m,
@@ -78,9 +87,10 @@ class Passage:
             here_m=here_m.astype(np.float32),
             start_m=start_m.astype(np.float32),
             start=start,
-            order=helm.order or Way(round(present.heading_deg), handling.service_speed_mps),
-            times_s=check_times(handling, domain_m, to_go_m),
+            order=order,
+            times_s=check_times(handling, domain_m),
             speed_advice=planner.speed_advice,
             berthed=berthed,
+            no_way=self._fairway.no_way(here_m),
         )
         return situation, present

@@ -13,6 +13,7 @@ from onboard.motion import make_way
 MOST_HOMING_LEGS = 6
 TRIM_DEG = 1.5  # a smaller correction towards the destination is not worth giving
 _BRAKING_RESERVE = 1.15
+_MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Passages:
     sailed: Array
     homing: Array
     arrival_s: Array  # (plans,); an estimate where it lies beyond the horizon
+    arrival_mps: Array  # (plans,); zero in that case
 
     @property
     def start_s(self) -> Array:
@@ -81,7 +83,7 @@ def _homing(
 
     wanted = np.full_like(speed, service)
     before_braking_m: Array | float = np.inf
-    if approach < service:
+    if situation.berthing:
         left_m = np.where(last, range_m, situation.fairway.to_go_m(pair(east, north))) - radius_m
         fastest = np.clip((speed**2 + approach**2) / 2 + push * left_m, speed**2, service**2)
         braking_m = _BRAKING_RESERVE * (fastest - approach**2) / (2 * push) + SLICE_S * speed
@@ -105,8 +107,8 @@ def _homing(
     aside_m = np.abs(across) - circle_m
     centre_m = np.hypot(aside_m, ahead)
     turn = np.arctan2(aside_m, ahead) + np.arcsin(np.minimum(circle_m / (centre_m + 1e-3), 1))
-    turn = np.where(turn < -0.02, 3.1, np.minimum(turn, 3.1))
-    reaches = (centre_m > circle_m - 0.6 * radius_m) & (turn < 3.1)
+    turn = np.where(turn < -0.02, _MOST_TURN, np.minimum(turn, _MOST_TURN))
+    reaches = (centre_m > circle_m - 0.6 * radius_m) & (turn < _MOST_TURN)
     course = heading + np.degrees(np.copysign(turn, across))
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + circle_m * turn
     near_enough = np.clip(np.degrees(0.35 * radius_m * last / (range_m + 1)), TRIM_DEG, 12)
@@ -120,6 +122,7 @@ def _homing(
     reached = np.sqrt(np.maximum(speed**2 + 2 * change * run_m, 0))
     reached = np.minimum(np.maximum(reached, np.minimum(speed, wanted)), np.maximum(speed, wanted))
     seconds = (reached - speed) / change + (run_m - (reached**2 - speed**2) / (2 * change)) / wanted
+    seconds = np.where(reaches | arrives, seconds, np.minimum(seconds, turn / rate))
     seconds = np.where(arrives, seconds, SLICE_S * np.maximum(np.ceil(seconds / SLICE_S), 1))
     return np.where(keep, ordered_deg, np.rint(course)), wanted, seconds, arrives
 
@@ -149,11 +152,7 @@ def sail(situation: Situation, plans: Plans) -> Passages:
             wanted = np.where(home & ~eased, home_mps, wanted)
             limited = ~home | eased | (free & (seconds < home_s))
             seconds, arrives = np.where(limited, seconds, home_s), arrives & ~limited
-        # Stopped, she cannot be steered. At the berth she is free to leave on any heading.
-        if situation.berthed:
-            heading = np.where(speed < 0.01, course, heading)
-        else:
-            course = np.where(wanted == 0, ordered_deg, course)
+        course = np.where(wanted == 0, ordered_deg, course)  # stopped, she cannot be steered
         ordered_deg = np.where(going, course, ordered_deg)
         ordered_mps = np.where(going, wanted, ordered_mps)
         table.append((time_s, east, north, heading, speed, ordered_deg, ordered_mps))
@@ -172,4 +171,4 @@ def sail(situation: Situation, plans: Plans) -> Passages:
         left_m = situation.fairway.to_go_m(pair(east, north)) - situation.arrival_radius_m
         time_s = np.where(arrived, time_s, time_s + np.abs(left_m) / service + gathering_s)
     legs = np.ascontiguousarray(np.array(table, np.float32).transpose(1, 0, 2))
-    return Passages(situation, legs, np.array(sailed), np.array(homing), time_s)
+    return Passages(situation, legs, np.array(sailed), np.array(homing), time_s, speed * arrived)

@@ -29,7 +29,8 @@ def _best_of_each_kind(verdicts: Verdicts, count: int) -> Plans:
 
 def _nothing_to_gain(verdicts: Verdicts) -> bool:
     ideal_s = verdicts.costs_s["time"][DIRECT] + verdicts.costs_s["orders"][DIRECT]
-    return bool(verdicts.cost_s[HELD] < min(ideal_s + 1.5, verdicts.cost_s[DIRECT] + 0.01))
+    least_s = min(ideal_s + 0.5, verdicts.cost_s[DIRECT] + 0.01)
+    return bool(verdicts.safe[HELD] and verdicts.cost_s[HELD] < least_s)
 
 
 class Search:
@@ -38,7 +39,7 @@ class Search:
     def __init__(self) -> None:
         self._kept, self._kept_s = proposals.direct(), 0.0  # the held plan, then its rivals
         self._gaps_m: dict[int, float] = {}
-        self._quiet = self._fresh = True
+        self._quiet, self._searches = True, 0
 
     def choose(
         self,
@@ -51,16 +52,19 @@ class Search:
         """The finalists, judged closely, and which of them to follow."""
         kept = self._kept.after(now_s - self._kept_s)
         opening = Plans.join([kept[:1], proposals.direct()])
-        verdicts = None
-        if self._quiet:
+        # Where things happen slowly, a safe plan needs no second thoughts in every slice.
+        resting = now_s // SLICE_S % int(situation.pace) > 0
+        if self._quiet or resting:
             verdicts = self._noted(judge(situation, ships, commitments, opening, closely=True))
-            self._fresh = True
-        if verdicts is None or not self._quiet:
-            gaps_m = [self._gaps_m.get(ship, 0) for ship in ships.ids.tolist()]
-            near = ships[np.argsort(gaps_m, kind="stable")[:SEARCHED_SHIPS]]
-            found = self._improve(situation, near, commitments, kept, now_s, ask_policy)
-            finalists = Plans.join([opening, found])
-            verdicts = self._noted(judge(situation, ships, commitments, finalists, closely=True))
+            if self._quiet or (resting and verdicts.safe[HELD] and commitments.order_age_s):
+                self._kept, self._kept_s = kept, now_s
+                return verdicts, HELD
+        gaps_m = [self._gaps_m.get(ship, 0) for ship in ships.ids.tolist()]
+        near = ships[np.argsort(gaps_m, kind="stable")[:SEARCHED_SHIPS]]
+        rng = np.random.default_rng(int(abs(now_s)))  # so that a replay makes the same choices
+        found = self._improve(situation, near, commitments, kept, rng, ask_policy)
+        finalists = Plans.join([opening, found])
+        verdicts = self._noted(judge(situation, ships, commitments, finalists, closely=True))
         ranked: Array = np.lexsort((verdicts.cost_s, ~verdicts.safe))
         self._kept, self._kept_s = verdicts.plans[ranked], now_s
         return verdicts, int(ranked[0])
@@ -68,7 +72,9 @@ class Search:
     def _noted(self, verdicts: Verdicts) -> Verdicts:
         gaps_m = verdicts.meetings.distance_m.min(0).min(1) - verdicts.ships.domain_m
         self._gaps_m = dict(zip(verdicts.ships.ids.tolist(), gaps_m.tolist(), strict=True))
-        self._quiet = _nothing_to_gain(verdicts)
+        if quiet := _nothing_to_gain(verdicts):
+            self._searches = 0
+        self._quiet = quiet
         return verdicts
 
     def _improve(
@@ -77,22 +83,23 @@ class Search:
         ships: Ships,
         commitments: Commitments,
         kept: Plans,
-        now_s: float,
+        rng: np.random.Generator,
         ask_policy: Callable[[], Plans] | None,
     ) -> Plans:
-        beat = int(now_s // SLICE_S)
-        rng = np.random.default_rng(abs(beat))  # so that a replay makes the same choices
         parts = [kept, proposals.direct()]
         if situation.berthed and situation.speed_advice:
             parts.append(proposals.waits(situation))
         # The ways of finding a new plan take turns. The fan is first, since it misses no simple one.
-        turn, self._fresh = 0 if self._fresh else beat % 3, False
+        turn, self._searches = self._searches % 3, self._searches + 1
         if turn == 0:
             parts += [proposals.fan(situation), proposals.vary(situation, kept, rng, 40)]
         elif turn == 1 and ask_policy:
             parts += [ask_policy(), proposals.vary(situation, kept, rng, 60)]
         else:
-            parts += [proposals.scatter(situation, rng, 80), proposals.vary(situation, kept, rng, 80)]
+            parts += [
+                proposals.scatter(situation, rng, 80),
+                proposals.vary(situation, kept, rng, 80),
+            ]
         verdicts = judge(situation, ships, commitments, Plans.join(parts))
 
         best = int(verdicts.cost_s.argmin())

@@ -6,16 +6,19 @@ from onboard.advice.rollout import Passages
 from onboard.advice.situation import Situation
 from onboard.geo import Array, pair
 
+_SPARE_M = 2.0  # for the corners of the hull, and the error of the fix
 _SOUNDING_M = 6.0
 _MOST_SOUNDINGS = 400
 
 
-def hull_clearance_m(situation: Situation, heading_deg: Array, east: Array, north: Array) -> Array:
-    """The least water between the edge and her bow, her middle or her stern."""
+def hull_clearance_m(
+    situation: Situation, heading_deg: Array, east: Array, north: Array, *, points: int
+) -> Array:
+    """The least water between the edge and the hull, taken at a few points from stem to stern."""
     angle, half_m = np.radians(heading_deg), (situation.length_m - situation.beam_m) / 2
-    along_m = np.array([-half_m, 0, half_m], np.float32)[:, None, None]
-    points = pair(east + along_m * np.sin(angle), north + along_m * np.cos(angle))
-    return situation.fairway.clearance_m(points).min(0) - situation.beam_m / 2
+    along_m = np.linspace(-half_m, half_m, points, dtype=np.float32)[:, None, None]
+    places = pair(east + along_m * np.sin(angle), north + along_m * np.cos(angle))
+    return situation.fairway.clearance_m(places).min(0) - situation.beam_m / 2 - _SPARE_M
 
 
 def sounding_times_s(passages: Passages) -> Array:

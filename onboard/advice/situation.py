@@ -32,6 +32,12 @@ class Situation:
     times_s: Array  # the instants at which plans are checked, from 0
     speed_advice: bool
     berthed: bool
+    no_way: str | None  # why the destination cannot be reached through the water
+
+    @property
+    def berthing(self) -> bool:
+        """Whether the destination is a berth to slow for, and not a waypoint."""
+        return self.approach_mps < self.handling.service_speed_mps
 
     @property
     def domain_s(self) -> float:
@@ -43,10 +49,9 @@ class Situation:
         return max(1.0, self.domain_s / 40)
 
 
-def check_times(handling: Handling, domain_m: float, to_go_m: float) -> Array:
+def check_times(handling: Handling, domain_m: float) -> Array:
     """Now, the end of the helm delay, then steps that lengthen out to the horizon."""
-    service_mps = handling.service_speed_mps
-    horizon_s = min(1.4 * to_go_m / service_mps + 150, max(600, 14 * domain_m / service_mps))
+    horizon_s = max(600, 16 * domain_m / handling.service_speed_mps)
     steps = np.arange(STEPS)
     first_s = max(SLICE_S, horizon_s / STEPS / 4)
     growth_s = max(0, horizon_s - first_s * steps[-1]) / steps[-1] ** 2

@@ -21,10 +21,12 @@ W = SimpleNamespace(
     small_turn=8.0,
     hold=4.0,
     fresh=8.0,
-    flip=10.0,
+    flip=14.0,
     habit=4.0,
     shore=0.5,
-    stages=2,
+    swing=0.0004,
+    fuel=0.12,
+    switch=0.7,
     grid_every=2,
 )
 W.__dict__.update(json.loads(os.environ.get("FPW", "{}")))

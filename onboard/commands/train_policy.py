@@ -35,7 +35,10 @@ def train_policy(
     out.mkdir(parents=True, exist_ok=True)
     command = f"ferrypilot train policy --steps {steps} --seed {seed}"
     command += f" --scenarios {scenarios.name}" if scenarios else ""
-    recipe, console = Recipe(steps, seed=seed, rounds=1 + min(11, steps // 5000)), Console(stderr=True)
+    recipe, console = (
+        Recipe(steps, seed=seed, rounds=1 + min(11, steps // 5000)),
+        Console(stderr=True),
+    )
     rounds = policy.train_policy(out, recipe, command, mined)
     for scores in track(rounds, "Training", total=recipe.rounds, console=console):
         safe, time = scores["safe_share"], scores["time_over_straight"]

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: demo test check lock
+
+demo: .venv/runtime.done
+	$(BIN)/ferrypilot demo
+
+test: .venv/tests.done
+	$(BIN)/pytest --numprocesses 4
+
+check: .venv/tests.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header \
+		--no-annotate pyproject.toml --output-file requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime.done: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/tests.done: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) ".[shore,dev]"
+	touch $@ .venv/runtime.done
