@@ -61,6 +61,8 @@ def simulate(
 
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UserError("--plot must end in .png, .svg or .pdf")
+    if plot and not plot.parent.is_dir():
+        raise UserError(f"--plot: no folder {plot.parent}")
     if feed and (nmea or not config):
         raise UserError("--feed needs the daemon's settings as --config, and takes no --nmea")
     conditions = {"current_kn": current_kn, "helm_delay_s": helm_delay_s}
