@@ -1,6 +1,7 @@
 """The figures in docs/performance.md: python benchmarks/run.py [SECTION...]
 
-With no names it runs every section but `week`. Linux only; needs Mosquitto, strace and systemd.
+With no names it runs every section but `week`, which is long, and `wheels`, which downloads.
+Linux only; needs Mosquitto, strace and systemd.
 """
 
 import os
@@ -16,13 +17,14 @@ SECTIONS = {
     "systemd": ("live", "systemd"),
     "replay": ("replay", "measure"),
     "week": ("week", "measure"),
+    "wheels": ("wheels", "measure"),
 }
 
 
 def main(names):
     if unknown := set(names) - set(SECTIONS):
         sys.exit(f"no section is called {unknown.pop()}: choose from {', '.join(SECTIONS)}")
-    for name in names or [name for name in SECTIONS if name != "week"]:
+    for name in names or [name for name in SECTIONS if name not in ("week", "wheels")]:
         print(name, flush=True)
         module, function = SECTIONS[name]
         for label, figure in getattr(import_module(f"benchmarks.{module}"), function)().items():

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, repeat
 
-import serial_asyncio_fast
+from serial_asyncio_fast import open_serial_connection
 
 from onboard.config.sensors import Input
 
@@ -26,22 +26,19 @@ def back_off() -> Iterator[float]:
     return chain((0.25, 0.5, 1.0, 2.0), repeat(3.0))
 
 
-def cause(error: OSError) -> str:
+def cause(error: Exception) -> str:
     """The system's own few words, without the numbers and paths that libraries wrap round them."""
+    if not isinstance(error, OSError):
+        return str(error)
     if error.errno == errno.EWOULDBLOCK:
         return "another program has the port open"
-    if error.errno in errno.errorcode and not isinstance(error, ssl.SSLError):
+    if error.errno and error.errno in errno.errorcode and not isinstance(error, ssl.SSLError):
         return os.strerror(error.errno)
     return error.strerror or str(error) or "no answer"
 
 
 async def open_serial(device: str, baud: int) -> Stream:
-    try:
-        return await serial_asyncio_fast.open_serial_connection(
-            url=device, baudrate=baud, exclusive=True
-        )
-    except ValueError as error:  # the driver refuses this baud rate
-        raise OSError(str(error)) from None
+    return await open_serial_connection(url=device, baudrate=baud, exclusive=True)
 
 
 async def open_stream(spec: Input) -> Stream:

@@ -35,8 +35,8 @@ class Feed:
         while True:
             try:
                 await (self._read_udp() if self.spec.scheme == "udp" else self._read_stream())
-            except OSError as error:
-                if error.errno == errno.EADDRINUSE and self._state is None:
+            except Exception as error:  # a failing adapter also raises termios and value errors
+                if getattr(error, "errno", None) == errno.EADDRINUSE and self._state is None:
                     raise UserError(f"{self.spec.url}: the port is in use") from None
                 self._report(False, links.cause(error))
                 await asyncio.sleep(next(self._pauses))

@@ -42,7 +42,7 @@ _ESCAPED = re.compile(rb"\^([0-9A-F]{2})")
 
 
 def note(kind: str, content: Any) -> bytes:
-    return b"%b %b\r\n" % (kind.encode(), orjson.dumps(content))
+    return b"%b %b\r\n" % (kind.encode(), orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 def header(run: str, settings: Settings, **facts: Any) -> bytes:
@@ -195,10 +195,16 @@ class Run:
         return checked(Settings, content["settings"], self.paths[0])
 
 
+def _recordings_in(folder: Path) -> list[Path]:
+    """In order, without any that a power cut ended before its first line."""
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [file for file in files if is_recording(file) and next(lines(file), None)]
+
+
 def split_runs(paths: Sequence[Path]) -> list[Run]:
     """The daemon starts with an empty picture, so an exact replay takes a new engine for each."""
     runs: list[Run] = []
-    for path in paths:
+    for path in (file for given in paths for file in _recordings_in(given) or [given]):
         name = (read_header(path) or {}).get("run")
         if not runs or runs[-1].name != name:
             runs.append(Run(name))

@@ -117,8 +117,9 @@ class Publisher:
     async def _send(self, client: aiomqtt.Client, record: Record) -> None:
         stamp = {key: record[key] for key in ("schema", "time", "valid_until")}
         for part in PARTS:
+            body = orjson.dumps(stamp | {part: record[part]}, option=orjson.OPT_SERIALIZE_NUMPY)
             # QoS 0, so that no broker keeps it for a subscriber who is away.
-            await client.publish(self._topic(part), orjson.dumps(stamp | {part: record[part]}))
+            await client.publish(self._topic(part), body)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Callable[[Record], Awaitable[None]]]:

@@ -172,7 +172,7 @@ async def _judge(spec: Input, row: dict[str, Any] | None, listened_s: float) -> 
 async def likely_baud(spec: Input) -> int | None:
     """The first other rate at which the port gives a sentence with a good checksum."""
     for baud in BAUD_RATES:
-        with suppress(OSError):  # a time-out is one too
+        with suppress(Exception):  # a time-out, or a rate that the adapter cannot do
             if baud != spec.baud and await asyncio.wait_for(_reads(spec, baud), BAUD_TRIAL_S):
                 return baud
     return None

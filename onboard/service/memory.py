@@ -55,7 +55,8 @@ class Memory:
             with os.fdopen(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
                 file.write(text.ljust(FILE_BYTES))
                 file.truncate()
-                os.fsync(file.fileno())
+                if commands != self._saved:  # slices must not wait on the disk each minute
+                    os.fsync(file.fileno())
         except OSError as error:
             if self._fault is None:
                 log.error("the state cannot be saved", file=self.path, cause=cause(error))

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 from contextlib import suppress
+from typing import Any
 
 import structlog
 
@@ -19,7 +20,7 @@ def notify(message: str) -> None:
 
 def start_log(level: int = logging.INFO) -> None:
     """One line for each event on standard error: for people at a terminal, otherwise JSON."""
-    stamp = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper(fmt="iso")]
+    stamp: list[Any] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper(fmt="iso")]
     render = (
         structlog.dev.ConsoleRenderer(repr_native_str=True)  # names come from the radio
         if sys.stderr.isatty()

@@ -2,6 +2,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+import termios
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -64,6 +65,18 @@ def test_a_serial_port_has_one_reader(tmp_path):
 
     with SerialPort(tmp_path / "gps").plug() as port:
         assert asyncio.run(scenario()) == ["another program has the port open"]
+
+
+def test_any_failure_to_open_is_an_outage_and_not_a_crash(monkeypatch):
+    async def fail(spec):
+        raise termios.error("the adapter is resetting")
+
+    async def scenario():
+        async with listening("serial:///dev/null") as heard:
+            return heard.changes
+
+    monkeypatch.setattr(live.links, "open_stream", fail)
+    assert asyncio.run(scenario()) == ["the adapter is resetting"]
 
 
 def test_tcp_refused_closed_and_silently_dead(monkeypatch):

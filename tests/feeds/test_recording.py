@@ -86,6 +86,8 @@ def test_runs_bring_their_settings_and_water_but_no_secrets(tmp_path):
     assert (settings.ship.length_m, settings.route.water.read_text()) == (40, "the water")
     assert runs[2].settings() is None
     assert b"private" not in data
+    write(tmp_path / "cut short", data[:40])
+    assert recording.split_runs([tmp_path]) == runs[:2]
 
 
 @pytest.mark.parametrize(

@@ -261,5 +261,5 @@ def test_sigkill_and_restart_in_mid_crossing(tmp_path, broker, under_way):
     assert daemon.stop() == 0
     paths = sorted(daemon.recordings.iterdir())
     live = [record for path in paths for record in recorded_slices(path)]
-    replayed = {item.record["time"]: item.record for item in Playback(paths)}
+    replayed = {item.record["time"]: item.record for item in Playback([daemon.recordings])}
     assert [replayed[record["time"]] for record in live] == live
