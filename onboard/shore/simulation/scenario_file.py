@@ -1,11 +1,11 @@
 """The scenario file: TOML that a person can write."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
+import orjson
 import shapely
 from pydantic import Field, field_validator, model_validator
 
@@ -174,13 +174,14 @@ def read_scenario(path: Path) -> Scenario:
     )
 
 
+def _toml_value(value: Any) -> str:
+    """Strings, numbers and arrays are spelt in TOML as they are in JSON."""
+    text = orjson.dumps(value, default=lambda array: array.tolist()).decode()
+    return text.replace("\x7f", "\\u007f") if isinstance(value, str) else text.replace(",", ", ")
+
+
 def toml_table(header: str, values: dict[str, Any]) -> str:
-    """One flat table. Strings, numbers and arrays are spelt in TOML as they are in JSON."""
-    lines = [
-        f"{key} = {json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())}"
-        for key, value in values.items()
-        if value is not None
-    ]
+    lines = [f"{key} = {_toml_value(value)}" for key, value in values.items() if value is not None]
     return "\n".join([header, *lines]) + "\n\n" if lines else ""
 
 
