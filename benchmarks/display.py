@@ -15,7 +15,7 @@ import psutil
 from onboard.assets import REPLAY
 from onboard.config import load_settings
 from tests.support import display
-from tests.support.service import Daemon, udp
+from tests.support.service import Daemon, udp, until
 
 TARGETS = 300
 SLICES = 8
@@ -95,15 +95,24 @@ def drag(page, folder):
         page.goto(station.url)
         page.wait_for_selector(".target .name")
         page.evaluate(NOTE_SLICES)
-        delays_ms = []
+        meter = page.context.new_cdp_session(page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_s():
+            metrics = meter.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        delays_ms, before_s = [], busy_s()
         for _ in range(30):
             item = station.advance()
             page.evaluate("painted.length = 0")
             published_s = time.time()
             station.publish(item)
             time.sleep(0.3)  # asking the page any sooner would slow it
-            delays_ms.append(page.evaluate("painted.at(-1)[1]") - 1000 * published_s)
+            painted_ms = until(lambda: page.evaluate("painted.at(-1)?.[1]"))
+            delays_ms.append(painted_ms - 1000 * published_s)
         report("finished slice to screen", delays_ms)
+        print(f"the page's own CPU time for a slice: {1000 * (busy_s() - before_s) / 30:.0f} ms")
 
         page.keyboard.press("3")
         page.mouse.move(600, 200)

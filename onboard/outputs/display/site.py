@@ -85,7 +85,7 @@ class Site(ABC):
             await web.TCPSite(self._runner, host, port).start()
         except OSError as error:
             await self._runner.cleanup()
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise UserError(
                 f"display.listen: cannot listen on {self._settings.listen}: {cause}"
             ) from None
