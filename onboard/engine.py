@@ -29,13 +29,16 @@ log = logging.getLogger(__name__)
 
 
 class Engine:
-    """A refused model raises `UserError`, unless `patient`: then each slice says so and retries."""
+    """A refused model raises `UserError`, unless `patient`: then each slice says so and retries.
 
-    def __init__(self, settings: Settings, *, patient: bool = False) -> None:
+    `brief` leaves `targets` empty, for a reader who has no use for the costliest part of a record.
+    """
+
+    def __init__(self, settings: Settings, *, patient: bool = False, brief: bool = False) -> None:
         self.settings = settings
         self.water = models.load_water(settings)
         self.latest: Slice | None = None
-        self._patient = patient
+        self._patient, self._brief = patient, brief
         self._lookout = Lookout(settings)
         self._adviser = models.Loader(lambda: models.load_adviser(settings, self.water), patient)
         self._pattern = models.Loader(lambda: models.load_pattern(settings), patient)
@@ -140,7 +143,8 @@ class Engine:
             self._advised_for = None
             causes = equipment_causes(now, {}, None, starting=False)
             self._console.alerts.update(now.time_s, scene.time_s, causes)
-            return self._assemble(replace(scene, own=None), now, [], None, fault)
+            scene = replace(scene, own=None)
+            return Slice(scene.time_s, self._record(scene, now, [], fault), None, scene)
 
     def _make(self, scene: Scene, fault: str | None) -> Slice:
         own, passage, alerts = scene.own, self._console.passage, self._console.alerts
@@ -158,18 +162,19 @@ class Engine:
         risk = assess(scene)
         alerts.update(now.time_s, scene.time_s, self._causes(scene, risk, now))
         targets = []
-        if len(scene.traffic):
+        if len(scene.traffic) and not self._brief:
             levels = alerts.target_levels()
             order = self._ranking.order(scene, risk, levels)
             targets = record.targets_part(
                 scene, risk, self.settings.planner, outlook, decision, levels, order
             )
-        return self._assemble(scene, now, targets, record.why(scene, outlook, decision), fault)
+        content = self._record(scene, now, targets, fault)
+        return Slice(scene.time_s, content, record.why(scene, outlook, decision), scene, risk)
 
     def _outlook(self, scene: Scene) -> Outlook | None:
         if not self.settings.planner.pattern:
             return None
-        if not self.settings.route.terminals and not len(in_prospect(scene)):
+        if not self.settings.route.terminals and (self._brief or not len(in_prospect(scene))):
             return None
         model = self._pattern.get()
         if model is None or scene.own is None:
@@ -207,22 +212,16 @@ class Engine:
         close = self._watch.causes(now.time_s, scene, risk, passage.arrives_in_s)
         return [*ship_causes(now), *close, *causes]
 
-    def _assemble(
-        self,
-        scene: Scene,
-        now: Situation,
-        targets: list[dict[str, Any]],
-        why: dict[str, Any] | None,
-        fault: str | None,
-    ) -> Slice:
+    def _record(
+        self, scene: Scene, now: Situation, targets: list[dict[str, Any]], fault: str | None
+    ) -> dict[str, Any]:
         self._now = now
         faults = [text for text in (fault, self._adviser.fault, self._pattern.fault) if text]
         health = {"ais_silent": scene.ais_silent, "models": self.versions, "faults": faults}
-        content = {
+        return {
             **record.heading(scene.time_s),
             "own": record.own_part(scene.own, self.settings.planner),
             **record.console_parts(self.settings, self._console, now),
             "targets": targets,
             "health": scene.health | health,
         }
-        return Slice(scene.time_s, content, why, scene)

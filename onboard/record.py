@@ -42,6 +42,7 @@ class Slice:
     record: dict[str, Any]
     why: dict[str, Any] | None
     scene: Scene
+    risk: Risk | None = None
 
 
 def heading(time_s: float) -> dict[str, Any]:
@@ -158,4 +159,4 @@ def targets_part(
         traffic.lost.tolist(),
     )
     rows = list(zip(*columns, strict=True))
-    return [dict(zip(_FIELDS, rows[row], strict=True)) for row in order.tolist()]
+    return [dict(zip(_FIELDS, rows[row], strict=False)) for row in order.tolist()]

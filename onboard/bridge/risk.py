@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onboard.events import SLICE_S
 from onboard.geo import Array, norm, vector
 from onboard.picture import cpa
 from onboard.picture.scene import Scene
@@ -22,6 +23,11 @@ class Risk:
     dcpa_m: Array
     tcpa_s: Array
     closest_m: Array  # the closest still to come
+
+    @property
+    def passing_m(self) -> Array:
+        """The least range before the next slice: a fast ship is closest between two of them."""
+        return np.where(self.tcpa_s < SLICE_S, self.closest_m, self.range_m)
 
 
 def assess(scene: Scene) -> Risk:

@@ -1,5 +1,6 @@
 """`ferrypilot replay`."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -60,7 +61,9 @@ def replay(
     if report and csv and report.resolve() == csv.resolve():
         raise UserError("--report and --csv name the same file")
     settings = load_settings(config) if config else None
-    playback = Playback(logs, settings, mmsi=mmsi, warn=_say)
+    brief = not (jsonl or mqtt or report or csv or display)
+    playback = Playback(logs, settings, mmsi=mmsi, brief=brief, warn=_say)
+    gc.freeze()  # or every full collection, and the exit, would walk all the libraries
     if display:
         from onboard.outputs.display.replay import serve_replay
 
@@ -95,15 +98,16 @@ def _play(
 
     from onboard.outputs.summary import Terminal, own_size
 
+    as_line = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
     terminal, played, size = Terminal(), False, None
     for item in slices:
         record, played = item.record, True
         if jsonl:
-            sys.stdout.buffer.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            sys.stdout.buffer.write(orjson.dumps(record, option=as_line))
             sys.stdout.buffer.flush()
             size = record["own"] or size
         else:
-            terminal.show(record)
+            terminal.show(item)
         for output in outputs:
             output(item)
     if not played:

@@ -21,9 +21,11 @@ class Playback:
         settings: Settings | None = None,
         *,
         mmsi: int | None = None,
+        brief: bool = False,
         warn: Callable[[str], object] = lambda text: None,
     ) -> None:
         self._runs, self._settings, self._mmsi, self._warn = split_runs(paths), settings, mmsi, warn
+        self._brief = brief
         self.engine = self._engine(self._runs[0])  # the one that made the latest slice
         self.lacks: list[str] = []
 
@@ -46,7 +48,7 @@ class Playback:
             ship = settings.ship.model_copy(update={"mmsi": self._mmsi})
             settings = settings.model_copy(update={"ship": ship})
         try:
-            engine = Engine(settings)
+            engine = Engine(settings, brief=self._brief)
         except UserError as error:
             if stored is None:
                 raise

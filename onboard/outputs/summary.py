@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from onboard.bridge.collision import ship_label
 from onboard.events import SLICE_S
+from onboard.record import Slice
 
 Record = dict[str, Any]
 
@@ -46,12 +47,6 @@ def own_size(own: Record) -> str:
     return f"{own['length_m']:.0f} m by {own['beam_m']:.0f} m, {SIZE_SOURCES[own['size_from']]}"
 
 
-def passing_distance_m(target: Record) -> float | None:
-    """The least range before the next slice: a fast ship is closest between two of them."""
-    passing = target["tcpa_s"] is not None and 0 <= target["tcpa_s"] < SLICE_S
-    return target["dcpa_m"] if passing else target["range_m"]
-
-
 class Entry(NamedTuple):
     time: str
     kind: str  # a handover state, an alert's priority, or "order"
@@ -72,12 +67,13 @@ class Summary:
         self._order: int | None = None
         self._heard: dict[str, set[str]] = {}
 
-    def add(self, record: Record) -> list[Entry]:
+    def add(self, item: Slice) -> list[Entry]:
         """Take in one slice, and give what is new in it."""
+        record = item.record
         self.first, self.last, self.own = self.first or record, record, record["own"] or self.own
         self.states[record["handover"]["state"]] += 1
-        self._most_targets = max(self._most_targets, len(record["targets"]))
-        self._note_closest(record)
+        self._most_targets = max(self._most_targets, len(item.scene.traffic))
+        self._note_closest(item)
         news = [Entry(record["time"], kind, text) for kind, text in self._news(record)]
         self.entries.update(entry.kind for entry in news)
         return news
@@ -100,13 +96,14 @@ class Summary:
                 self._heard[alert["id"]].add(alert["priority"])
                 yield alert["priority"], alert["text"]
 
-    def _note_closest(self, record: Record) -> None:
-        for target in record["targets"]:
-            range_m = passing_distance_m(target)
-            if range_m is None or range_m >= self._shown_within_m:
-                continue
-            seen = range_m, ship_label(target["name"], target["id"]), record["time"]
-            self._closest[target["id"]] = min(seen, self._closest.get(target["id"], seen))
+    def _note_closest(self, item: Slice) -> None:
+        if item.risk is None:
+            return
+        traffic, passing_m = item.scene.traffic, item.risk.passing_m
+        for row in (passing_m < self._shown_within_m).nonzero()[0].tolist():
+            name = traffic.ids[row]
+            seen = float(passing_m[row]), ship_label(traffic.names[row], name), item.record["time"]
+            self._closest[name] = min(seen, self._closest.get(name, seen))
             if len(self._closest) > CLOSEST_SHOWN:
                 del self._closest[max(self._closest, key=self._closest.__getitem__)]
                 self._shown_within_m = max(self._closest.values())[0]
@@ -154,8 +151,8 @@ class Terminal:
         self.summary = Summary()
         self._day = ""
 
-    def show(self, record: Record) -> None:
-        for time, kind, text in self.summary.add(record):
+    def show(self, item: Slice) -> None:
+        for time, kind, text in self.summary.add(item):
             if time[:10] != self._day:
                 self._day = time[:10]
                 print(f"{self._day} (UTC)")

@@ -7,7 +7,6 @@ from typing import Any
 from onboard.bridge.alerts import PRIORITIES
 from onboard.engine import Slice
 from onboard.geo import signed_deg
-from onboard.outputs.summary import passing_distance_m
 
 OVER_AFTER_S = 60
 CROSSING_DEG = (30, 150)
@@ -37,15 +36,14 @@ class Encounter:
     bow_probability: float | None = None
     alert: str | None = None
 
-    def see(self, target: dict[str, Any], record: dict[str, Any]) -> None:
+    def see(self, target: dict[str, Any], record: dict[str, Any], range_m: float) -> None:
         self.end = record["time"]
         self.mmsi, self.name, self.length_m = target["mmsi"], target["name"], target["length_m"]
         self.alert = max(self.alert, target["alert"], key=_LEVELS.__getitem__)
         self.encounter = self.encounter or target["encounter"]
         if self.pattern is None:  # the earliest call, since a late one is easy
             self.pattern, self.bow_probability = target["pattern"], target["bow_probability"]
-        range_m = passing_distance_m(target)
-        if range_m is not None and range_m < self.closest_m:
+        if range_m < self.closest_m:
             self.closest_m, self.closest_time = range_m, record["time"]
             self.lat, self.lon = record["own"]["lat"], record["own"]["lon"]
             self.domain_m = target["domain_m"]
@@ -83,12 +81,14 @@ class Encounters:
         """Take in one slice, and give the encounters that are over."""
         over = self.finish() if item.scene.afresh else []
         record = item.record
-        under_way = record["own"] is not None and record["route"]["berth"] is None
-        for target in record["targets"] if under_way else ():
+        passing_m = {}
+        if item.risk and record["own"] and record["route"]["berth"] is None:
+            passing_m = dict(zip(item.scene.traffic.ids, item.risk.passing_m.tolist(), strict=True))
+        for target in record["targets"] if passing_m else ():
             if target["alert"] or target["plan_side"] or target["grade"] < 3:
                 known, _ = self._open.get(target["id"], (None, None))
                 encounter = known or Encounter(record["time"], record["time"], target["id"])
-                encounter.see(target, record)
+                encounter.see(target, record, round(passing_m[target["id"]], 1))
                 self._open[target["id"]] = encounter, item.time_s
         ended = [
             key for key, (_, seen_s) in self._open.items() if item.time_s - seen_s > OVER_AFTER_S

@@ -106,8 +106,7 @@ class _Report:
         self._trouble: dict[str, str] = {}
 
     def add(self, item: Slice) -> None:
-        record = item.record
-        news = self._summary.add(record)
+        record, news = item.record, self._summary.add(item)
         self._note_inputs(item)
         if self._crossing and not self._crossing.goes_on(item):
             self.end_crossing()
