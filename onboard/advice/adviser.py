@@ -16,8 +16,10 @@ from onboard.advice.plans import Plans, Source
 from onboard.advice.policy import Policy
 from onboard.advice.prediction import Ships, predict
 from onboard.advice.result import Advice, Candidate, Decision, Trial, Why
+from onboard.advice.rollout import sail
 from onboard.advice.search import DIRECT, Search
 from onboard.advice.situation import Situation
+from onboard.advice.weights import W
 from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.vessel import Terminal
@@ -26,6 +28,7 @@ from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
 from onboard.picture.scene import Scene
 
 _TRIAL_S = 180
+_NEAR_M = 1000
 
 
 def _name(scene: Scene, ship: int) -> str:
@@ -63,6 +66,17 @@ class Adviser:
             self._passages[key] = Passage(self._settings, self._water, *key)
         return self._passages[key]
 
+    def _trial_passage(self, scene: Scene) -> Passage:
+        """Any passage lends a trial its water. With no terminals, one is made up to suit."""
+        own, terminals = scene.own, self._settings.route.terminals
+        assert own is not None
+        if terminals:
+            return self._passage or self._passage_to(scene, terminals[0])
+        if not self._passage or norm(self._passage.frame.to_metres(own.lat, own.lon)) > _NEAR_M:
+            here = Terminal(name="here", lat=own.lat, lon=own.lon)
+            self._passage = Passage(self._settings, self._water, here, own.length_m, own.beam_m)
+        return self._passage
+
     def advise(
         self,
         scene: Scene,
@@ -92,9 +106,11 @@ class Adviser:
             self._announced, self._announced_s = order, now_s
             self._order_number += 1
         decision = self._decision(scene, passage, verdicts, chosen, present, q_values)
-        passing = {passing["id"] for passing in decision.advice["passings"]}
+        passing = {passing["id"] for passing in decision.advice["passings"] if passing["in_s"] < W.latch_s * situation.pace}
         sides = zip(ships.ids.tolist(), verdicts.meetings.leaves_to_port[:, chosen], strict=True)
         self._sides = {ship: bool(side) for ship, side in sides if ship in passing}
+        if W.unbound and not self._helm.following:  # no other ship has seen her choose a side
+            self._sides = {}
         return decision
 
     def _choose(
@@ -111,7 +127,7 @@ class Adviser:
         # The policy's word stands. It is judged only to say whether it is safe.
         leg = (heading_deg, situation.handling.service_speed_mps, 2 * SLICE_S)
         plans = Plans.join([Plans.of(Source.POLICY, leg), proposals.direct()])
-        return judge(situation, ships, commitments, plans, closely=True), 0, q_values
+        return judge(sail(situation, plans), ships, commitments, closely=True), 0, q_values
 
     def _decision(
         self,
@@ -184,20 +200,17 @@ class Adviser:
     ) -> Trial:
         """Hold a course and speed over ground, in the current that the advice reported."""
         assert scene.own is not None
-        terminals = self._settings.route.terminals
-        here = Terminal(name="here", lat=scene.own.lat, lon=scene.own.lon)
-        passage = self._passage or self._passage_to(scene, terminals[0] if terminals else here)
-        helm = Helm(self._settings.ship.handling)
+        passage, helm = self._trial_passage(scene), Helm(self._settings.ship.handling)
         drift = (current["drift_kn"] * KNOT_MPS, current["set_deg"]) if current else (0.0, 0.0)
         situation, _ = passage.situation(scene, helm, vector(*drift), berthed=False)
         lasting_s = _TRIAL_S * situation.pace
         times_s = np.linspace(0, lasting_s, len(situation.times_s), dtype=np.float32)
-        situation = replace(situation, times_s=times_s, no_way=None)
+        situation = replace(situation, times_s=times_s, no_way=None, arrival_radius_m=0.0)
         through = vector(speed_kn * KNOT_MPS, course_deg) - situation.current_mps
         leg = (bearing_deg(through), norm(through) if speed_kn else 0, lasting_s + SLICE_S)
         ships = predict(situation, scene.traffic, scene.time_s, None, passage.berths_m)
         plans, free = Plans.of(Source.SEARCH, leg), Commitments(None, {}, None)
-        verdicts = judge(situation, ships, free, plans, closely=True)
+        verdicts = judge(sail(situation, plans), ships, free, closely=True)
         aground_s = float(verdicts.aground_s[0])
         safe = bool(verdicts.safe[0] and np.isinf(aground_s))
         return Trial(

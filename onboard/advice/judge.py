@@ -12,7 +12,7 @@ from onboard.advice.meetings import Meetings, meet
 from onboard.advice.plans import Plans
 from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
-from onboard.advice.rollout import Passages, sail
+from onboard.advice.rollout import Passages
 from onboard.advice.situation import Situation
 from onboard.advice.weights import W
 from onboard.geo import Array, norm, signed_deg
@@ -34,7 +34,6 @@ class Commitments:
 
 @dataclass(frozen=True)
 class Verdicts:
-    plans: Plans
     passages: Passages
     ships: Ships
     meetings: Meetings
@@ -42,9 +41,23 @@ class Verdicts:
     costs_s: dict[str, Array]
     cost_s: Array
 
+    @property
+    def plans(self) -> Plans:
+        return self.passages.plans
+
     def first_order(self, plan: int) -> Way:
         passages = self.passages
         return Way(float(passages.ordered_deg[0, plan]) % 360, float(passages.ordered_mps[0, plan]))
+
+    @property
+    def promise_s(self) -> Array:
+        """Roughly what each plan would cost once mended, since many a near miss is worth it."""
+        costs_s, meetings, ships = self.costs_s, self.meetings, self.ships
+        her_mps = np.maximum(norm(ships.velocity_mps), 1.2)[:, None]
+        short_s = np.maximum(1.15 * CLEAR_ROOM_S - meetings.ahead_m / her_mps, 0)
+        short_s += meetings.depth * (4 * self.passages.situation.domain_s)
+        mending_s = 2 * W.mend * short_s.sum(0) + 0.3 * costs_s["close"]
+        return self.cost_s - costs_s["domain"] - costs_s["close"] - costs_s["bow"] + mending_s
 
     @cached_property
     def entered(self) -> Array:
@@ -122,15 +135,10 @@ def _water_costs(
 
 
 def judge(
-    situation: Situation,
-    ships: Ships,
-    commitments: Commitments,
-    plans: Plans,
-    *,
-    closely: bool = False,
+    passages: Passages, ships: Ships, commitments: Commitments, *, closely: bool = False
 ) -> Verdicts:
-    """Sail and cost the plans. `closely` sounds the whole track, and not only the check times."""
-    passages, times_s = sail(situation, plans), situation.times_s
+    """Cost the plans. `closely` sounds the whole track, and not only the check times."""
+    situation, times_s = passages.situation, passages.situation.times_s
     times_s = times_s[: max(3, np.searchsorted(times_s, passages.arrival_s.max()) + 1)]
     ships = ships.until(len(times_s))
     heading, speed, east, north = passages.at(times_s[:, None])
@@ -146,7 +154,8 @@ def judge(
 
     caution = (USUAL_WEIGHT - situation.economy_weight) / USUAL_WEIGHT
     comfort_m = ships.domain_m * (1.6 * (situation.policy_radius_domains - 1) * max(caution, 0))
-    meetings = meet(ships, east, north, under_way, comfort_m)
+    slowness = np.maximum(1 - speed[:-1] / situation.handling.service_speed_mps, 0)
+    meetings = meet(ships, east, north, under_way, slowness, comfort_m)
 
     if closely:
         sounded_s = shoals.sounding_times_s(passages)
@@ -178,4 +187,4 @@ def judge(
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns)
     costs_s = {name: cost * situation.pace for name, cost in costs_s.items()} | {"time": arrival_s}
     total_s = np.sum(list(costs_s.values()), axis=0)
-    return Verdicts(plans, passages, ships, meetings, aground_s, costs_s, total_s)
+    return Verdicts(passages, ships, meetings, aground_s, costs_s, total_s)

@@ -23,8 +23,11 @@ class Meetings:
     crosses: Array  # whether it crosses her course at all
 
 
-def meet(ships: Ships, east: Array, north: Array, under_way: Array, comfort_m: Array) -> Meetings:
-    """Own positions are (times, plans). `under_way` is the share of each step before arrival."""
+def meet(
+    ships: Ships, east: Array, north: Array, under_way: Array, slowness: Array, comfort_m: Array
+) -> Meetings:
+    """Own positions are (times, plans). For each step, `under_way` is the share before arrival,
+    and `slowness` runs from 0 at service speed to 1 when stopped."""
     # Own ship as seen from each of the others: along her course, and across it.
     ahead_east, ahead_north = ships.ahead.T[..., None]
     x, y = (
@@ -45,8 +48,12 @@ def meet(ships: Ships, east: Array, north: Array, under_way: Array, comfort_m: A
     # A ship's mistakes fall ahead of her more than in her wake.
     moving = np.minimum(np.hypot(*ships.velocity_mps.T), 1)[:, None]
     stray_m = ships.stray_m.T[..., None] * (1 + W.ahead * moving * nearest_along / distance_m)
+    # With little way on she is slow to get out of trouble, and so needs more room.
+    stray_m *= (1 + W.sluggish * slowness)[:, None]
     room = np.maximum(gap_m, 0) / stray_m
     crowding = np.exp(-np.minimum(room, 20))
+    if W.tail:
+        crowding += W.tail * np.exp(-np.minimum(room / W.tail_k, 20))
     if comfort_m.any():
         crowding += 6 * np.maximum(1 - np.maximum(gap_m, 0) / comfort_m[:, None], 0)
 

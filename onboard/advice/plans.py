@@ -27,10 +27,16 @@ class Plans:
 
     @classmethod
     def tidy(cls, legs: Array, source: Any) -> Self:
-        """Round to whole degrees and slices, and move the unused legs to the end."""
+        """Round to whole degrees and slices, join like legs, and move the unused to the end."""
         legs = legs.astype(np.float32)
         legs[..., HEADING] = np.rint(legs[..., HEADING])
         legs[..., DURATION] = SLICE_S * np.rint(np.maximum(legs[..., DURATION], 0) / SLICE_S)
+        for n in range(LEGS - 1, 0, -1):
+            leg, before = legs[:, n], legs[:, n - 1]
+            like = (np.abs(leg[:, HEADING] - before[:, HEADING]) < 4) | (leg[:, SPEED] == 0)
+            moved_s = leg[:, DURATION] * (like & (leg[:, SPEED] == before[:, SPEED]))
+            before[:, DURATION] += moved_s
+            leg[:, DURATION] -= moved_s
         used_first = np.argsort(legs[..., DURATION] == 0, axis=1, kind="stable")
         legs = legs[np.arange(len(legs))[:, None], used_first[:, :LEGS]]
         return cls(legs, np.full(len(legs), source, np.int8))

@@ -14,10 +14,10 @@ from onboard.geo import Array, bearing_deg, norm, pair
 from onboard.motion import Handling, make_way
 
 _MOST_SHIPS = 14
-_STEPS = 12
+_STEPS = 8
 # Beside her own choice, the policy is started to port and to starboard, to show the other ways.
 _FORCED = np.array([[0, -1, 1], [0, -1, 1]], np.float32)
-_BREAKS = np.array([(a, b) for a in (2, 4, 6, 9, 12) for b in (a, 7, 12) if b >= a]).T
+_BREAKS = np.array([(a, b) for a in (2, 3, 4, 6, 8) for b in sorted({a, 6, 8}) if b >= a]).T
 
 
 class _View:
@@ -78,7 +78,7 @@ class Policy:
             action = q.argmax(-1).astype(np.float32) - 1
             if step < len(_FORCED):
                 action = np.where(_FORCED[step] == 0, action, _FORCED[step])
-            seconds = step_s * (1 + step / 6)  # later steps are longer, to see further
+            seconds = step_s * (1 + step / 2.5)  # later steps are longer, to see further
             ordered = (heading + action * turn_deg, handling.service_speed_mps)
             heading, speed, *made_m = make_way(handling, heading, speed, *ordered, seconds)
             through_m.append(through_m[-1] + pair(*made_m))

@@ -1,5 +1,6 @@
 """Where each ship is expected to be, and how far she may stray from that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
@@ -44,15 +45,22 @@ class Ships:
         return replace(self, track_m=self.track_m[:, :times], stray_m=stray_m, trust=trust)
 
 
-def _unsteadiness_mps(trail: list[Fix], velocity_mps: Array, now_s: float) -> float:
-    """The most that her velocity has lately differed from what it is now."""
-    east, north = velocity_mps.tolist()
-    changes = (
-        abs(complex(fix.east_mps - east, fix.north_mps - north))
-        * (1 - ((now_s - fix.time_s) / _REMEMBERED_S) ** 2)
-        for fix in trail
-    )
-    return max(0.0, max(changes, default=0.0) - _REPORT_NOISE_MPS)
+def _record(trail: Sequence[Fix], now_mps: complex, now_s: float) -> tuple[float, ...]:
+    """What her reports show: the most that her velocity has lately differed from the present, the
+    time between reports, and how her mean velocity since she last altered differs from it."""
+    fixes, most_mps, total_mps, steady = list(trail), 0.0, 0j, 0
+    noise_mps = 0.12 + 0.03 * abs(now_mps)
+    for back, fix in enumerate(reversed(fixes)):
+        change_mps = complex(fix.east_mps, fix.north_mps) - now_mps
+        if back == steady and abs(change_mps) < noise_mps:
+            total_mps, steady = total_mps + change_mps, steady + 1
+        if (freshness := 1 - ((now_s - fix.time_s) / _REMEMBERED_S) ** 2) < 0:
+            break
+        most_mps = max(most_mps, abs(change_mps) * freshness)
+    lately = fixes[-5:]
+    every_s = (lately[-1].time_s - lately[0].time_s) / (len(lately) - 1) if fixes[1:] else 30.0
+    mean_mps = total_mps / max(steady, 1)
+    return max(most_mps - _REPORT_NOISE_MPS, 0), every_s, mean_mps.real, mean_mps.imag
 
 
 def _within_reach(situation: Situation, traffic: Traffic) -> Array:
@@ -75,6 +83,14 @@ def predict(
     velocity_mps, age_s = traffic.velocity_mps[rows], traffic.age_s[rows, None]
     speed_mps = norm(velocity_mps)
     track_m = position_m[:, None] + velocity_mps[:, None] * times_s[:, None]
+    records = [
+        _record(traffic.trails[row], complex(*velocity), now_s)
+        for row, velocity in zip(rows.tolist(), velocity_mps.tolist(), strict=True)
+    ]
+    table = np.reshape(records, (-1, 4))
+    unsteady, every_s, to_mean_mps = table[:, 0], table[:, 1:2], table[:, 2:]
+    # The tracker follows each report closely, and its noise would shake a plan made far ahead.
+    track_m += W.settle * to_mean_mps[:, None] * np.maximum(times_s - 40, 0)[:, None]
     for n, row in enumerate(rows.tolist() if outlook and outlook.forecasts else ()):
         if outlook and (forecast := outlook.forecasts.get(row)) is not None:
             # What she is doing now rules the first minute, and the route's habits the rest.
@@ -83,12 +99,6 @@ def predict(
             for axis in (0, 1):
                 track_m[n, :, axis] += share * np.interp(times_s, FORECAST_S, off_m[:, axis])
 
-    unsteady = np.array(
-        [
-            _unsteadiness_mps(list(traffic.trails[row]), velocity, now_s)
-            for row, velocity in zip(rows.tolist(), velocity_mps, strict=True)
-        ]
-    )
     moving = speed_mps > 0.5
     # Where the others twist and turn, so may a ship that has been steady so far.
     local = np.minimum(unsteady[moving], 4).sum() / (moving.sum() + 2)
@@ -101,7 +111,10 @@ def predict(
         + W.local * local
     )[:, None]
     ahead_s = times_s[1:] + age_s
-    stray_m = W.fix_m + agility_mps * np.minimum(ahead_s, W.reaction_s + age_s) + W.drift * ahead_s
+    # She can alter unseen for as long as it takes to hear from her, and to answer.
+    blind_s = W.react + np.maximum(age_s, np.minimum(every_s, 60))
+    unseen_s = np.minimum(ahead_s, blind_s) * np.minimum(blind_s / 40, 2) ** W.blind
+    stray_m = W.fix_m + agility_mps * unseen_s + W.drift * ahead_s
 
     domain_m = traffic.domain_m[rows]
     if len(berths_m):

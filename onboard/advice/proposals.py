@@ -4,6 +4,7 @@ import numpy as np
 
 from onboard.advice.plans import DURATION, HEADING, HOME, LEGS, SPEED, Plans, Source
 from onboard.advice.situation import Situation
+from onboard.advice.weights import W
 from onboard.geo import Array, bearing_deg
 from onboard.motion import FULL_STEERAGE_MPS
 
@@ -38,11 +39,13 @@ def waits(situation: Situation) -> Plans:
     return Plans.of(Source.SEARCH, (HOME, 0, np.arange(10, 301, 10) * situation.pace))
 
 
-def fan(situation: Situation) -> Plans:
+def fan(situation: Situation, rng: np.random.Generator) -> Plans:
     """One alteration of course or of speed, held for a while."""
     home_deg, span_s = _homeward(situation)
-    service, lasting_s = situation.handling.service_speed_mps, _FAN_SHARES * span_s
-    courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG])
+    shift = W.jitter * rng.uniform(-1, 1, 2)  # so that each fan looks between the ribs of the last
+    service = situation.handling.service_speed_mps
+    lasting_s = _FAN_SHARES * span_s * (1 + 0.2 * shift[0])
+    courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG]) + 7 * shift[1]
     courses = np.append(courses, situation.order.heading_deg)[:, None]
     return Plans.join(
         [
@@ -61,6 +64,8 @@ def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans
     service = situation.handling.service_speed_mps
     legs[..., SPEED] = np.where(rng.random((count, LEGS)) < 0.2, slower, service)
     legs[:, :2, DURATION] = span_s * (0.04 + 0.55 * rng.random((count, 2)) ** 1.5)
+    legs[::3, 2, DURATION] = span_s * 0.3 * rng.random(len(legs[::3]))
+    legs[::3, :2, DURATION] *= 0.7
     legs[: count // 5, 0, :DURATION] = situation.order
     legs[-count // 5 :, 0, :DURATION] = HOME, 0 if situation.berthed else service
     return Plans.tidy(legs, Source.SEARCH)
@@ -70,7 +75,7 @@ def vary(situation: Situation, parents: Plans, rng: np.random.Generator, count: 
     """Near neighbours of the parents. The first parents have the most."""
     home_deg, span_s = _homeward(situation)
     service = situation.handling.service_speed_mps
-    children = parents[(len(parents) * rng.random(count) ** 1.7).astype(int)]
+    children = parents[(len(parents) * rng.random(count) ** W.power).astype(int)]
     legs, (kind, reach, timing) = children.legs, rng.random((3, count))
     used = legs[..., DURATION] > 0
     boldness = (0.12 + reach**2)[:, None]

@@ -1,6 +1,7 @@
 """Sail many plans at once with the ship's own dynamics, each on to the destination."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -21,12 +22,17 @@ class Passages:
     """The legs as sailed, homing ones included. Arrays are (legs, plans) unless they say so."""
 
     situation: Situation
+    plans: Plans
     # (7, legs, plans): each leg's start time, east, north, heading, speed, and then its order
     table: Array
     sailed: Array
     homing: Array
     arrival_s: Array  # (plans,); an estimate where it lies beyond the horizon
     arrival_mps: Array  # (plans,); zero in that case
+
+    def __getitem__(self, plans: Array) -> Self:
+        arrays = self.table, self.sailed, self.homing, self.arrival_s, self.arrival_mps
+        return type(self)(self.situation, self.plans[plans], *(a.take(plans, -1) for a in arrays))
 
     @property
     def start_s(self) -> Array:
@@ -171,4 +177,5 @@ def sail(situation: Situation, plans: Plans) -> Passages:
         left_m = situation.fairway.to_go_m(pair(east, north)) - situation.arrival_radius_m
         time_s = np.where(arrived, time_s, time_s + np.abs(left_m) / service + gathering_s)
     legs = np.ascontiguousarray(np.array(table, np.float32).transpose(1, 0, 2))
-    return Passages(situation, legs, np.array(sailed), np.array(homing), time_s, speed * arrived)
+    flags = np.array(sailed), np.array(homing)
+    return Passages(situation, plans, legs, *flags, time_s, speed * arrived)

@@ -13,6 +13,7 @@ from onboard.picture.scene import Scene, mmsi_of
 
 UNDER_WAY_MPS = 0.5 * KNOT_MPS
 RELEASE = 1.3  # an alert ends only beyond this multiple of its limits
+DOUBT = 0.25  # at the time limit, a CPA must be this share inside its limit to sound
 CONFIRM_S = 10
 CLEAR_S = 15
 
@@ -98,10 +99,11 @@ class CollisionWatch:
             return (WARNING if in_the_way else CAUTION), False
         if closest_m < domain_m and (tcpa_s <= self._alarm_s or range_m < domain_m):
             return ALARM, True
-        inside_s = within_s(slack * limit_m)
-        if inside_s <= self._alarm_s:
+        if within_s(slack * limit_m) <= self._alarm_s:
             return WARNING, True
-        soon = inside_s < math.inf and tcpa_s <= slack * self._horizon_s
+        # A degree of yaw moves a distant CPA a long way, so one that only grazes the limit waits.
+        sure_m = slack * limit_m * (1 - DOUBT * tcpa_s / (slack * self._horizon_s))
+        soon = closest_m < sure_m and tcpa_s <= slack * self._horizon_s
         return (WARNING if soon else CAUTION), False
 
 
