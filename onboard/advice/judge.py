@@ -56,7 +56,7 @@ class Verdicts:
         her_mps = np.maximum(norm(ships.velocity_mps), 1.2)[:, None]
         short_s = np.maximum(1.15 * CLEAR_ROOM_S - meetings.ahead_m / her_mps, 0)
         short_s += meetings.depth * (4 * self.passages.situation.domain_s)
-        mending_s = 2 * W.mend * short_s.sum(0) + 0.3 * costs_s["close"]
+        mending_s = 2 * W.mend * short_s.sum(0) + 0.3 * W.near * meetings.crowding.sum(0)
         return self.cost_s - costs_s["domain"] - costs_s["close"] - costs_s["bow"] + mending_s
 
     @cached_property
@@ -91,15 +91,17 @@ def _order_costs(passages: Passages, commitments: Commitments) -> tuple[Array, A
     )
     # Rule 8: an alteration must be large enough for the other ship to see.
     seen_deg = 20 if commitments.duties else 10
-    costs = W.order * ((size >= NEW_ORDER_DEG - 1) | pushed) + size * (0.02 + size * W.swing)
+    lasting_s = np.diff(
+        np.minimum(passages.start_s, passages.arrival_s), axis=0, append=passages.arrival_s[None]
+    )
+    ordering_s = W.order + W.brief * (avoiding | avoiding_speed) * (lasting_s < 20)
+    costs = ordering_s * ((size >= NEW_ORDER_DEG - 1) | pushed) + size * (0.02 + size * W.swing)
     costs += W.small_turn * (avoiding & (size > 0.5) & (size < seen_deg))
     eased = pushed & avoiding_speed
     # Waiting at the berth is free, and far better than leaving only to wait outside.
     costs += W.speed * eased * (4 if situation.berthed else 1)
+    costs += W.brake * eased * np.maximum(passages.table[4] - speeds, 0) ** 2
     # Fuel: she should rather wait than steam in circles.
-    lasting_s = np.diff(
-        np.minimum(passages.start_s, passages.arrival_s), axis=0, append=passages.arrival_s[None]
-    )
     steamed_s = (lasting_s * speeds).sum(0) / situation.handling.service_speed_mps
     cost_s = costs.sum(0) + W.fuel * (steamed_s - steamed_s.min()) / situation.pace
     if commitments.order_age_s is not None:
@@ -177,7 +179,8 @@ def judge(
     costs_s = {
         "domain": W.entry * entry.sum(0),
         "water": water_s,
-        "close": W.near * (1 + min(caution, 0)) * meetings.crowding.sum(0),
+        "close": W.near * (1 + min(caution, 0)) * meetings.crowding.sum(0)
+        + W.near * W.edge * meetings.grazing.sum(0),
         "bow": (ahead * meetings.ahead_trust * (her_mps > 1.2)).sum(0),
         "side": W.flip * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": orders_s,

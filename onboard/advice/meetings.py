@@ -16,6 +16,7 @@ class Meetings:
     distance_m: Array  # by step: the least within the step, and very large after arrival
     share: Array  # by step: how far into the step that is
     crowding: Array  # from 0, well clear, to 1 at the domain's edge
+    grazing: Array  # the same, but only where her ordinary error would close the gap
     depth: Array  # how deep into the domain, as a share of it, as far as the prediction holds
     leaves_to_port: Array  # whether her bearing draws anticlockwise
     ahead_m: Array  # how far ahead of her the plan crosses her course; infinite if it does not
@@ -47,15 +48,17 @@ def meet(
     gap_m, trust = distance_m - ships.domain_m[:, None], ships.trust.T[..., None]
     # A ship's mistakes fall ahead of her more than in her wake.
     moving = np.minimum(np.hypot(*ships.velocity_mps.T), 1)[:, None]
-    stray_m = ships.stray_m.T[..., None] * (1 + W.ahead * moving * nearest_along / distance_m)
+    before_her = moving * nearest_along / distance_m
+    stopping = W.wake * ships.small[:, None] * np.minimum(before_her, 0)
+    stray_m = ships.stray_m.T[..., None] * (1 + before_her * (W.ahead + stopping))
     # With little way on she is slow to get out of trouble, and so needs more room.
     stray_m *= (1 + W.sluggish * slowness)[:, None]
-    room = np.maximum(gap_m, 0) / stray_m
+    clear_m = np.maximum(gap_m, 0)
+    room = clear_m / stray_m
+    spare_m = (clear_m + 0.3 * (1 - trust) * ships.domain_m[:, None]).min(0)
     crowding = np.exp(-np.minimum(room, 20))
-    if W.tail:
-        crowding += W.tail * np.exp(-np.minimum(room / W.tail_k, 20))
     if comfort_m.any():
-        crowding += 6 * np.maximum(1 - np.maximum(gap_m, 0) / comfort_m[:, None], 0)
+        crowding += 6 * np.maximum(1 - clear_m / comfort_m[:, None], 0)
 
     step, ship, plan = np.nonzero((across0 * across[1:] < 0) & (going > 0))
     where = (step, ship, plan)
@@ -73,6 +76,7 @@ def meet(
         distance_m=distance_m,
         share=share,
         crowding=(crowding * trust).max(0),
+        grazing=np.exp(-np.minimum(spare_m / np.maximum(W.graze, 0.025 * ships.domain_m[:, None]), 20)),
         depth=(np.maximum(-gap_m, 0) * trust).max(0) / ships.domain_m[:, None],
         leaves_to_port=((along0 * run_across - across0 * run_along) / squared).sum(0) < 0,
         ahead_m=ahead_m,

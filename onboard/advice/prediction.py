@@ -1,20 +1,18 @@
 """Where each ship is expected to be, and how far she may stray from that."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
+from onboard.advice.conduct import conduct
 from onboard.advice.pattern.outlook import FORECAST_S, Outlook
 from onboard.advice.situation import Situation
 from onboard.advice.weights import W
-from onboard.geo import Array, norm
-from onboard.picture.scene import Fix, Traffic
+from onboard.geo import Array, norm, pair
+from onboard.picture.scene import Traffic
 
 MOST_SHIPS = 150  # more than can be near one ferry's track; past it, the furthest are left out
-_REPORT_NOISE_MPS = 0.2
-_REMEMBERED_S = 150.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +25,7 @@ class Ships:
     velocity_mps: Array
     ahead: Array  # (ships, 2), unit vectors
     domain_m: Array
+    small: Array  # from 0 at 50 m long to 1 at 30 m
     stray_m: (
         Array  # (ships, times - 1): the scale of her error by the time own ship could answer it
     )
@@ -43,24 +42,6 @@ class Ships:
         """The same ships, for the first of the check times only."""
         stray_m, trust = self.stray_m[:, : times - 1], self.trust[:, : times - 1]
         return replace(self, track_m=self.track_m[:, :times], stray_m=stray_m, trust=trust)
-
-
-def _record(trail: Sequence[Fix], now_mps: complex, now_s: float) -> tuple[float, ...]:
-    """What her reports show: the most that her velocity has lately differed from the present, the
-    time between reports, and how her mean velocity since she last altered differs from it."""
-    fixes, most_mps, total_mps, steady = list(trail), 0.0, 0j, 0
-    noise_mps = 0.12 + 0.03 * abs(now_mps)
-    for back, fix in enumerate(reversed(fixes)):
-        change_mps = complex(fix.east_mps, fix.north_mps) - now_mps
-        if back == steady and abs(change_mps) < noise_mps:
-            total_mps, steady = total_mps + change_mps, steady + 1
-        if (freshness := 1 - ((now_s - fix.time_s) / _REMEMBERED_S) ** 2) < 0:
-            break
-        most_mps = max(most_mps, abs(change_mps) * freshness)
-    lately = fixes[-5:]
-    every_s = (lately[-1].time_s - lately[0].time_s) / (len(lately) - 1) if fixes[1:] else 30.0
-    mean_mps = total_mps / max(steady, 1)
-    return max(most_mps - _REPORT_NOISE_MPS, 0), every_s, mean_mps.real, mean_mps.imag
 
 
 def _within_reach(situation: Situation, traffic: Traffic) -> Array:
@@ -84,13 +65,14 @@ def predict(
     speed_mps = norm(velocity_mps)
     track_m = position_m[:, None] + velocity_mps[:, None] * times_s[:, None]
     records = [
-        _record(traffic.trails[row], complex(*velocity), now_s)
+        conduct(traffic.trails[row], complex(*velocity), now_s)
         for row, velocity in zip(rows.tolist(), velocity_mps.tolist(), strict=True)
     ]
-    table = np.reshape(records, (-1, 4))
-    unsteady, every_s, to_mean_mps = table[:, 0], table[:, 1:2], table[:, 2:]
+    unsteady, every_s, to_mean_mps = np.array(records, complex).reshape(-1, 3).T
+    unsteady, every_s = unsteady.real, every_s.real[:, None]
     # The tracker follows each report closely, and its noise would shake a plan made far ahead.
-    track_m += W.settle * to_mean_mps[:, None] * np.maximum(times_s - 40, 0)[:, None]
+    off_m = to_mean_mps[:, None] * np.maximum(times_s - 60, 0)
+    track_m += pair(off_m.real, off_m.imag)
     for n, row in enumerate(rows.tolist() if outlook and outlook.forecasts else ()):
         if outlook and (forecast := outlook.forecasts.get(row)) is not None:
             # What she is doing now rules the first minute, and the route's habits the rest.
@@ -107,6 +89,7 @@ def predict(
     agility_mps = (
         W.still
         + speed_mps * (W.steady + W.small * small)
+        + W.altering * np.minimum(unsteady, 0.8)
         + W.unsteady * np.minimum(unsteady, 4)
         + W.local * local
     )[:, None]
@@ -133,6 +116,7 @@ def predict(
         velocity_mps=velocity_mps.astype(np.float32),
         ahead=(ahead / norm(ahead)[:, None]).astype(np.float32),
         domain_m=domain_m.astype(np.float32),
+        small=small.astype(np.float32),
         stray_m=stray_m.astype(np.float32),
         trust=(1 / (1 + (times_s[1:] / trusted_s) ** 4)).astype(np.float32),
         bow_probability=outlook.bow_probability[rows] if outlook else np.full(len(rows), np.nan),
