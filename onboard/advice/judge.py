@@ -96,6 +96,7 @@ def _order_costs(passages: Passages, commitments: Commitments) -> tuple[Array, A
     )
     ordering_s = W.order + W.brief * (avoiding | avoiding_speed) * (lasting_s < 20)
     costs = ordering_s * ((size >= NEW_ORDER_DEG - 1) | pushed) + size * (0.02 + size * W.swing)
+    costs += W.about * np.maximum(size - 105, 0)  # she should rather wait than turn about
     costs += W.small_turn * (avoiding & (size > 0.5) & (size < seen_deg))
     eased = pushed & avoiding_speed
     # Waiting at the berth is free, and far better than leaving only to wait outside.

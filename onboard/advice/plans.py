@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ class Source(IntEnum):
     SEARCH = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plans:
     legs: Array  # (plans, LEGS, 3): heading, speed through the water, duration (0 if unused)
     source: Array
@@ -56,7 +57,7 @@ class Plans:
         legs, sources = zip(*((part.legs, part.source) for part in parts), strict=True)
         return cls(np.concatenate(legs), np.concatenate(sources))
 
-    @property
+    @cached_property
     def used(self) -> Array:
         """How many legs each plan has."""
         return (self.legs[..., DURATION] > 0).sum(1)

@@ -1,23 +1,17 @@
 """Plans for the look-ahead to try: a fixed fan, random ones, and variations on the best so far."""
 
+from functools import cache
+
 import numpy as np
 
 from onboard.advice.plans import DURATION, HEADING, HOME, LEGS, SPEED, Plans, Source
 from onboard.advice.situation import Situation
 from onboard.advice.weights import W
-from onboard.geo import Array, bearing_deg
+from onboard.geo import Array
 from onboard.motion import FULL_STEERAGE_MPS
 
 _FAN_DEG = np.array([12, 24, 38, 54, 72, 95, 125])
 _FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66])
-
-
-def _homeward(situation: Situation) -> tuple[float, float]:
-    """The bearing of the way home, and the time over which manoeuvres are worth spreading."""
-    start = situation.start_m[None]
-    run_s = situation.fairway.to_go_m(start)[0] / situation.handling.service_speed_mps
-    bearing = bearing_deg(situation.fairway.aim(start) - start)[0]
-    return float(bearing), float(np.clip(run_s + 30, 120, situation.times_s[-1]))
 
 
 def _slower_speeds(situation: Situation) -> Array:
@@ -30,6 +24,7 @@ def _slower_speeds(situation: Situation) -> Array:
     )
 
 
+@cache
 def direct() -> Plans:
     return Plans.of(Source.SEARCH, (HOME, 0, 0))
 
@@ -41,23 +36,24 @@ def waits(situation: Situation) -> Plans:
 
 def fan(situation: Situation, rng: np.random.Generator) -> Plans:
     """One alteration of course or of speed, held for a while."""
-    home_deg, span_s = _homeward(situation)
+    home_deg, span_s = situation.homeward
     shift = W.jitter * rng.uniform(-1, 1, 2)  # so that each fan looks between the ribs of the last
     service = situation.handling.service_speed_mps
     lasting_s = _FAN_SHARES * span_s * (1 + 0.2 * shift[0])
     courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG]) + 7 * shift[1]
     courses = np.append(courses, situation.order.heading_deg)[:, None]
+    waiting_s = np.append(lasting_s, span_s * np.array([1, 1.6]))
     return Plans.join(
         [
             Plans.of(Source.SEARCH, (courses, service, lasting_s)),
-            Plans.of(Source.SEARCH, (HOME, _slower_speeds(situation)[:, None], lasting_s)),
+            Plans.of(Source.SEARCH, (HOME, _slower_speeds(situation)[:, None], waiting_s)),
         ]
     )
 
 
 def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans:
     """Two legs at random. Many begin with the order in force, and so act later."""
-    home_deg, span_s = _homeward(situation)
+    home_deg, span_s = situation.homeward
     legs = np.zeros((count, LEGS, 3), np.float32)
     legs[..., HEADING] = home_deg + rng.normal(0, 45, (count, LEGS))
     slower = rng.choice(_slower_speeds(situation), (count, LEGS))
@@ -73,7 +69,7 @@ def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans
 
 def vary(situation: Situation, parents: Plans, rng: np.random.Generator, count: int) -> Plans:
     """Near neighbours of the parents. The first parents have the most."""
-    home_deg, span_s = _homeward(situation)
+    home_deg, span_s = situation.homeward
     service = situation.handling.service_speed_mps
     children = parents[(len(parents) * rng.random(count) ** W.power).astype(int)]
     legs, (kind, reach, timing) = children.legs, rng.random((3, count))

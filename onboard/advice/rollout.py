@@ -13,6 +13,7 @@ from onboard.motion import make_way
 
 MOST_HOMING_LEGS = 6
 TRIM_DEG = 1.5  # a smaller correction towards the destination is not worth giving
+_STRAGGLERS = 0.06
 _BRAKING_RESERVE = 1.15
 _MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
 
@@ -117,7 +118,7 @@ def _homing(
     reaches = (centre_m > circle_m - 0.6 * radius_m) & (turn < _MOST_TURN)
     course = heading + np.degrees(np.copysign(turn, across))
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + circle_m * turn
-    near_enough = np.clip(np.degrees(0.35 * radius_m * last / (range_m + 1)), TRIM_DEG, 12)
+    near_enough = np.minimum(np.maximum(20 * radius_m * last / (range_m + 1), TRIM_DEG), 12)
     keep = np.abs(signed_deg(course - ordered_deg)) < near_enough
 
     through_share = through_m / (range_m + 1e-3)
@@ -134,6 +135,7 @@ def _homing(
 
 
 def sail(situation: Situation, plans: Plans) -> Passages:
+    """The first two plans are always sailed out. A rare other that will not come home is late."""
     handling, count, horizon_s = situation.handling, len(plans), situation.times_s[-1]
     state = (handling.helm_delay_s, *situation.start_m, *situation.start, *situation.order)
     time_s, east, north, heading, speed, ordered_deg, ordered_mps = np.repeat(
@@ -144,13 +146,16 @@ def sail(situation: Situation, plans: Plans) -> Passages:
     table, sailed, homing = [], [], []
     for n in range(own_legs + MOST_HOMING_LEGS):
         going = ~arrived & (time_s < horizon_s)
-        if not going.any():
+        # A few plans that go round in circles would double the cost of the whole batch.
+        abandoned = n > own_legs and going.sum() < _STRAGGLERS * count and not going[:2].any()
+        if abandoned or not going.any():
+            time_s = time_s + going * horizon_s
             break
         course, wanted, seconds = plans.legs[:, min(n, LEGS - 1)].T
         free = (seconds > 0) & (n < own_legs)
         home = ~free | np.isnan(course)
         arrives = np.zeros(count, bool)
-        if home.any():
+        if (home & going).any():
             way = (heading, speed, ordered_deg, ordered_mps)
             home_deg, home_mps, home_s, arrives = _homing(situation, east, north, way)
             course = np.where(home, home_deg, course)

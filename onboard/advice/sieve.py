@@ -5,13 +5,13 @@ import numpy as np
 from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
 from onboard.advice.rollout import Passages
-from onboard.advice.weights import W
 from onboard.geo import Array, pair
 
+_SIFTED = 40
 _EVERY = 3  # of the check times
 
 
-def rough_cost_s(passages: Passages, ships: Ships) -> Array:
+def _rough_cost_s(passages: Passages, ships: Ships) -> Array:
     """Each plan's time, and about as much again as it would take to mend its close passings."""
     situation = passages.situation
     times_s = situation.times_s[::_EVERY, None]
@@ -26,4 +26,11 @@ def rough_cost_s(passages: Passages, ships: Ships) -> Array:
     closest_m = np.sqrt(((x + share * u) ** 2 + (y + share * v) ** 2 + arrived).min(0))
     short = np.maximum(1.1 + (lead_m[:, None] - closest_m) / ships.domain_m[:, None], 0).sum(0)
     shoal = (situation.fairway.clearance_m(pair(*passages.table[1:3])) < 0).any(0)
-    return passages.arrival_s + situation.domain_s * (6 * W.soft * short + 3 * shoal + 0.15 * passages.plans.used)
+    return passages.arrival_s + situation.domain_s * (6 * short + 3 * shoal + 0.15 * passages.plans.used)
+
+
+def sift(passages: Passages, ships: Ships, rough: int) -> Passages:
+    """The same batch, with only the most promising of its last `rough` plans."""
+    sure = len(passages.plans) - rough
+    best = sure + np.argsort(_rough_cost_s(passages, ships)[sure:], kind="stable")[:_SIFTED]
+    return passages[np.append(np.arange(sure), best)]

@@ -1,19 +1,20 @@
 """What one slice's plans start from. Positions are metres from the destination."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from onboard.advice.helm import Way
 from onboard.chart.fairway import Fairway
 from onboard.events import SLICE_S
-from onboard.geo import Array
+from onboard.geo import Array, bearing_deg
 from onboard.motion import Handling
 
 STEPS = 36
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Situation:
     handling: Handling
     length_m: float
@@ -38,6 +39,14 @@ class Situation:
     def berthing(self) -> bool:
         """Whether the destination is a berth to slow for, and not a waypoint."""
         return self.approach_mps < self.handling.service_speed_mps
+
+    @cached_property
+    def homeward(self) -> tuple[float, float]:
+        """The bearing of the way home, and the time over which manoeuvres are worth spreading."""
+        start = self.start_m[None]
+        run_s = float(self.fairway.to_go_m(start)[0]) / self.handling.service_speed_mps
+        bearing = bearing_deg(self.fairway.aim(start) - start)[0]
+        return float(bearing), min(max(run_s + 30, 120), float(self.times_s[-1]))
 
     @property
     def domain_s(self) -> float:

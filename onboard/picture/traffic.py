@@ -22,12 +22,15 @@ class _Trails(Sequence[Sequence[Fix]]):
 
     def __init__(self, tracks: list[Target], offset_s: float) -> None:
         self._tracks, self._offset_s = tracks, offset_s
+        self._copied: dict[int, Trail] = {}
 
     def __len__(self) -> int:
         return len(self._tracks)
 
     def __getitem__(self, row: Any) -> Any:
-        return Trail(self._tracks[row], self._offset_s)
+        if row not in self._copied:
+            self._copied[row] = Trail(self._tracks[row], self._offset_s)
+        return self._copied[row]
 
 
 def advance(
