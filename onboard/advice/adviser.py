@@ -10,6 +10,7 @@ from onboard.advice.colreg import Duties
 from onboard.advice.current import Current
 from onboard.advice.helm import Helm, Way
 from onboard.advice.judge import Commitments, Verdicts, judge
+from onboard.advice.lag import Lag
 from onboard.advice.passage import Passage
 from onboard.advice.pattern.outlook import Outlook
 from onboard.advice.plans import Plans, Source
@@ -17,9 +18,8 @@ from onboard.advice.policy import Policy
 from onboard.advice.prediction import Ships, predict
 from onboard.advice.result import Advice, Candidate, Decision, Trial, Why
 from onboard.advice.rollout import sail
-from onboard.advice.search import DIRECT, Search
+from onboard.advice.search import Search
 from onboard.advice.situation import Situation
-from onboard.advice.weights import W
 from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.vessel import Terminal
@@ -29,6 +29,7 @@ from onboard.picture.scene import Scene
 
 _TRIAL_S = 180
 _NEAR_M = 1000
+_LATCHED_S = 150  # the side of a later passing does not show in her course yet
 
 
 def _name(scene: Scene, ship: int) -> str:
@@ -44,11 +45,12 @@ class Adviser:
         self._passages: dict[tuple[Terminal, float, float], Passage] = {}
         self._passage: Passage | None = None
         self._order_number = 0
+        self._lag = Lag(settings.ship.handling)
         self.reset()
 
     def reset(self) -> None:
         """Forget the orders given, because the advice has been interrupted."""
-        self._helm, self._current = Helm(self._settings.ship.handling), Current()
+        self._helm, self._current = Helm(self._lag), Current()
         self._duties = Duties() if self._settings.planner.rules == "colreg" else None
         self._forget_plans()
 
@@ -106,10 +108,14 @@ class Adviser:
             self._announced, self._announced_s = order, now_s
             self._order_number += 1
         decision = self._decision(scene, passage, verdicts, chosen, present, q_values)
-        passing = {passing["id"] for passing in decision.advice["passings"] if passing["in_s"] < W.latch_s * situation.pace}
+        passing = {
+            passing["id"]
+            for passing in decision.advice["passings"]
+            if passing["in_s"] < _LATCHED_S * situation.pace
+        }
         sides = zip(ships.ids.tolist(), verdicts.meetings.leaves_to_port[:, chosen], strict=True)
         self._sides = {ship: bool(side) for ship, side in sides if ship in passing}
-        if W.unbound and not self._helm.following:  # no other ship has seen her choose a side
+        if not self._helm.following:  # no other ship has seen her choose a side
             self._sides = {}
         return decision
 
@@ -144,7 +150,7 @@ class Adviser:
         tracks, met = passings.tracks(verdicts, passage.frame), passings.passings(verdicts, chosen)
         following = orders.next_order(verdicts, chosen, compass=compass)
         action = orders.action(situation, order, present, compass=compass)
-        reason = orders.reason(verdicts, chosen, DIRECT, met, self._duties, name, passage.name)
+        reason = orders.reason(verdicts, chosen, met, self._duties, name, passage.name)
         depart_in_s = None
         if situation.berthed:
             steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"
@@ -200,7 +206,7 @@ class Adviser:
     ) -> Trial:
         """Hold a course and speed over ground, in the current that the advice reported."""
         assert scene.own is not None
-        passage, helm = self._trial_passage(scene), Helm(self._settings.ship.handling)
+        passage, helm = self._trial_passage(scene), Helm(Lag(self._lag.handling))
         drift = (current["drift_kn"] * KNOT_MPS, current["set_deg"]) if current else (0.0, 0.0)
         situation, _ = passage.situation(scene, helm, vector(*drift), berthed=False)
         lasting_s = _TRIAL_S * situation.pace

@@ -12,16 +12,22 @@ from onboard.advice.situation import Situation
 from onboard.geo import Array, norm, signed_deg, vector
 from onboard.picture.cpa import Encounter, closest_approach, encounter
 
-GIVING_WAY = (Encounter.HEAD_ON, Encounter.CROSSING_GIVE_WAY, Encounter.OVERTAKING)
 STANDING_ON = (Encounter.CROSSING_STAND_ON, Encounter.OVERTAKEN)
 _WRONG_SIDE_S = 250.0
-_PORT_TURN_S = 200.0
 _NOT_STANDING_ON_S = 200.0
+_PORT_TURNS_S = {
+    Encounter.HEAD_ON: 40.0,
+    Encounter.CROSSING_GIVE_WAY: 40.0,
+    Encounter.CROSSING_STAND_ON: 200.0,
+}
+_UNSEEN_S = 25.0
+SEEN_DEG = 20  # Rule 8: an alteration must be large enough for the other ship to see
 
 
 @dataclass(slots=True)
 class Duty:
     kind: Encounter
+    heading_deg: float  # her own, when the duty arose
     act_at_s: float  # when a stand-on ship stops waiting for the other to give way
 
 
@@ -33,18 +39,25 @@ class Duties:
     def update(self, situation: Situation, ships: Ships, now_s: float) -> None:
         handling = situation.handling
         speed_mps = max(situation.start.speed_mps, situation.order.speed_mps)
-        own_mps = vector(speed_mps, situation.order.heading_deg) + situation.current_mps
+        # A detour for one ship does not end her duty to another that lies on the direct line.
+        heading_deg = situation.start.heading_deg
+        headings = [heading_deg, situation.order.heading_deg, situation.homeward[0]]
+        own_mps = vector(speed_mps, headings)[:, None] + situation.current_mps
         position_m, relative = ships.track_m[:, 0] - situation.here_m, ships.velocity_mps - own_mps
-        range_m, (dcpa_m, tcpa_s) = norm(position_m), closest_approach(position_m, relative)
+        range_m, (_, tcpa_s) = norm(position_m), closest_approach(position_m, relative[0])
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
-        entry_s = time_to_enter(*position_m.T, *relative.T, risk_m)
-        kinds = encounter(position_m, own_mps, ships.velocity_mps)
+        entries_s = time_to_enter(*position_m.T, relative[..., 0], relative[..., 1], risk_m)
+        entries_s[2, entries_s[2] > situation.homeward[1]] = np.inf
+        entry_s, nearest = entries_s.min(0), entries_s.argmin(0)
+        kinds = encounter(position_m, own_mps[nearest, 0], ships.velocity_mps)
         acting_s = 3.5 * situation.domain_s + 60 / handling.turn_rate_deg_s + handling.helm_delay_s
         duties = {}
         for n, ship in enumerate(ships.ids.tolist()):
             if (duty := self.by_id.get(ship)) is None:
-                if dcpa_m[n] < risk_m[n] and entry_s[n] < situation.times_s[-1] and kinds[n]:
-                    duties[ship] = Duty(Encounter(kinds[n]), now_s + entry_s[n] - acting_s)
+                if entry_s[n] < situation.times_s[-1] and kinds[n]:
+                    duties[ship] = Duty(
+                        Encounter(kinds[n]), heading_deg, now_s + entry_s[n] - acting_s
+                    )
             elif tcpa_s[n] > 0 or range_m[n] < 1.5 * ships.domain_m[n]:
                 if duty.act_at_s > now_s and np.isfinite(entry_s[n]):
                     duty.act_at_s = now_s + entry_s[n] - acting_s
@@ -62,13 +75,19 @@ class Duties:
         slowed = passages.ordered_mps < situation.approach_mps - 0.01
         early = (start_s < self.stand_on_for_s) & passages.sailed & (~passages.homing | slowed)
         cost_s = _NOT_STANDING_ON_S * early.any(0)
+        avoiding = passages.sailed & ~passages.homing
+        if self.by_id:
+            cost_s += _UNSEEN_S * (
+                avoiding[0] & (np.abs(turns[0]) > 2) & (np.abs(turns[0]) < SEEN_DEG)
+            )
+        # To come back to the direct line is no turn for her.
+        to_port = avoiding & (signed_deg(passages.ordered_deg - situation.homeward[0]) < -4)
         for n, ship in enumerate(ships.ids.tolist()):
-            kind = duty.kind if (duty := self.by_id.get(ship)) else Encounter.NONE
-            if kind in (Encounter.HEAD_ON, Encounter.CROSSING_GIVE_WAY):
+            if (duty := self.by_id.get(ship)) is None or duty.kind not in _PORT_TURNS_S:
+                continue
+            before = start_s < situation.times_s[meetings.distance_m[:, n].argmin(0)]
+            turned = signed_deg(passages.ordered_deg - duty.heading_deg) < -4
+            cost_s += _PORT_TURNS_S[duty.kind] * (to_port & turned & before).any(0)
+            if duty.kind not in STANDING_ON:
                 cost_s += _WRONG_SIDE_S * ~meetings.leaves_to_port[n]
-            elif kind == Encounter.CROSSING_STAND_ON:
-                closest_s = situation.times_s[meetings.distance_m[:, n].argmin(0)]
-                held_deg = situation.order.heading_deg
-                across_her = ~passages.homing | (signed_deg(passages.ordered_deg - held_deg) < 0)
-                cost_s += _PORT_TURN_S * ((turns < -4) & across_her & (start_s < closest_s)).any(0)
         return cost_s

@@ -3,9 +3,13 @@
 from collections import deque
 from typing import NamedTuple
 
+from onboard.advice.lag import Lag
 from onboard.events import SLICE_S
 from onboard.geo import Array, signed_deg
-from onboard.motion import Handling, make_way
+from onboard.motion import FULL_STEERAGE_MPS, Handling, make_way
+
+NEW_ORDER_DEG = 5.0
+NEW_ORDER_MPS = 0.25
 
 
 class Way(NamedTuple):
@@ -16,12 +20,16 @@ class Way(NamedTuple):
 
 
 class Helm:
-    def __init__(self, handling: Handling) -> None:
-        self._handling = handling
+    def __init__(self, lag: Lag) -> None:
+        self._lag = lag
         self._given: deque[tuple[float, Way]] = deque(maxlen=16)  # each with its time of effect
         self._expected: tuple[Way, Way] | None = None
         self._speed_reached_s = 0.0
         self.following = True
+
+    @property
+    def handling(self) -> Handling:
+        return self._lag.handling
 
     @property
     def order(self) -> Way | None:
@@ -35,7 +43,7 @@ class Helm:
         acting, at_s, end_s = way, now_s, now_s + seconds
         for effect_s, order in (*self._given, (end_s, way)):
             if (lasting_s := min(effect_s, end_s) - at_s) > 0:
-                heading, speed, east, north = make_way(self._handling, *way, *acting, lasting_s)
+                heading, speed, east, north = make_way(self.handling, *way, *acting, lasting_s)
                 way, at_s = Way(float(heading), float(speed)), at_s + lasting_s
                 east_m, north_m = east_m + east, north_m + north
             acting = order
@@ -43,6 +51,7 @@ class Helm:
 
     def after_delay(self, now_s: float, way: Way, position_m: Array) -> tuple[Way, Array]:
         """Her way and place in still water after the helm delay. Call it once in each slice."""
+        self._lag.watch(now_s, way.heading_deg)
         if self._expected:
             before, expected = self._expected
             asked = signed_deg(expected.heading_deg - before.heading_deg)
@@ -51,18 +60,21 @@ class Helm:
                 self.following = signed_deg(way.heading_deg - before.heading_deg) / asked > 0.25
             elif abs(pushed) > 0.15:
                 self.following = (way.speed_mps - before.speed_mps) / pushed > 0.25
-        delay_s = self._handling.helm_delay_s
+        delay_s = self.handling.helm_delay_s
         if self.following:
             later, *made_m = self._run(now_s, way, delay_s)
         else:
-            later, made_m = way, list(make_way(self._handling, *way, *way, delay_s)[2:])
+            later, made_m = way, list(make_way(self.handling, *way, *way, delay_s)[2:])
         return later, position_m + made_m
 
     def give(self, now_s: float, way: Way, order: Way) -> None:
-        effect_s = now_s + self._handling.helm_delay_s
+        effect_s = now_s + self.handling.helm_delay_s
         if self.order is None or self.order.speed_mps != order.speed_mps:
-            gaining_s = abs(order.speed_mps - way.speed_mps) / self._handling.acceleration_mps2
+            gaining_s = abs(order.speed_mps - way.speed_mps) / self.handling.acceleration_mps2
             self._speed_reached_s = effect_s + gaining_s + SLICE_S
         if order != self.order:
+            steady = self.order and abs(signed_deg(way.heading_deg - self.order.heading_deg)) < 3
+            if steady and self.following and way.speed_mps > FULL_STEERAGE_MPS:
+                self._lag.start(now_s, way.heading_deg, order.heading_deg)
             self._given.append((effect_s, order))
         self._expected = way, self._run(now_s, way, SLICE_S)[0]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from onboard.advice.prediction import Ships
-from onboard.advice.weights import W
 from onboard.geo import Array
+
+_GRAZING_M = 5.0  # the error of two fixes
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +47,21 @@ def meet(
     distance_m = np.sqrt(squared)
 
     gap_m, trust = distance_m - ships.domain_m[:, None], ships.trust.T[..., None]
-    # A ship's mistakes fall ahead of her more than in her wake.
+    # A ship's mistakes fall ahead of her more than in her wake, but a small one may stop short.
     moving = np.minimum(np.hypot(*ships.velocity_mps.T), 1)[:, None]
     before_her = moving * nearest_along / distance_m
-    stopping = W.wake * ships.small[:, None] * np.minimum(before_her, 0)
-    stray_m = ships.stray_m.T[..., None] * (1 + before_her * (W.ahead + stopping))
+    stopping = ships.small[:, None] * np.minimum(before_her, 0)
+    stray_m = ships.stray_m.T[..., None] * (1 + before_her * (0.5 + stopping))
     # With little way on she is slow to get out of trouble, and so needs more room.
-    stray_m *= (1 + W.sluggish * slowness)[:, None]
+    stray_m *= (1 + 0.8 * slowness)[:, None]
     clear_m = np.maximum(gap_m, 0)
     room = clear_m / stray_m
     spare_m = (clear_m + 0.3 * (1 - trust) * ships.domain_m[:, None]).min(0)
+    grazing_m = np.maximum(_GRAZING_M, 0.025 * ships.domain_m[:, None])
     crowding = np.exp(-np.minimum(room, 20))
     if comfort_m.any():
-        crowding += 6 * np.maximum(1 - clear_m / comfort_m[:, None], 0)
+        short = np.maximum(1 - clear_m / comfort_m[:, None], 0)
+        crowding += short * (3 + 4 * short)
 
     step, ship, plan = np.nonzero((across0 * across[1:] < 0) & (going > 0))
     where = (step, ship, plan)
@@ -76,7 +79,7 @@ def meet(
         distance_m=distance_m,
         share=share,
         crowding=(crowding * trust).max(0),
-        grazing=np.exp(-np.minimum(spare_m / np.maximum(W.graze, 0.025 * ships.domain_m[:, None]), 20)),
+        grazing=np.exp(-np.minimum(spare_m / grazing_m, 20)),
         depth=(np.maximum(-gap_m, 0) * trust).max(0) / ships.domain_m[:, None],
         leaves_to_port=((along0 * run_across - across0 * run_along) / squared).sum(0) < 0,
         ahead_m=ahead_m,

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from onboard.advice.colreg import STANDING_ON, Duties
-from onboard.advice.helm import Way
-from onboard.advice.judge import NEW_ORDER_DEG, NEW_ORDER_MPS, Verdicts
+from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS, Way
+from onboard.advice.judge import Verdicts
+from onboard.advice.plans import DIRECT
 from onboard.advice.result import Order, Passing
 from onboard.advice.situation import Situation
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
@@ -102,7 +103,6 @@ def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
 def reason(
     verdicts: Verdicts,
     plan: int,
-    direct: int,
     passings: list[Passing],
     duties: Duties | None,
     name: Namer,
@@ -121,10 +121,10 @@ def reason(
     if not avoiding and speed_mps < situation.handling.service_speed_mps - 0.01:
         return f"approach to {destination}"
     # The ships that the direct run would trouble are the cause of a detour.
-    trouble = meetings.crowding[:, direct] + np.isfinite(meetings.ahead_m[:, direct]) * 0.1
+    trouble = meetings.crowding[:, DIRECT] + np.isfinite(meetings.ahead_m[:, DIRECT]) * 0.1
     causes = set(verdicts.ships.ids[trouble > 0.3 * trouble.max(initial=0)].tolist())
     ranked = sorted(passings, key=lambda passing: avoiding and passing["id"] not in causes)
-    shoal = verdicts.costs_s["water"][direct] > verdicts.costs_s["water"][plan] + 10
+    shoal = verdicts.costs_s["water"][DIRECT] > verdicts.costs_s["water"][plan] + 10
     if avoiding and shoal and trouble.max(initial=0) < 0.1:
         return "keep off shoal water"
     if ranked:

@@ -11,6 +11,7 @@ from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.vessel import Terminal
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, signed_deg, vector
+from onboard.picture.cpa import closest_on_run
 from onboard.picture.scene import Scene
 
 
@@ -31,7 +32,6 @@ class Passage:
         beam_m: float,
     ) -> None:
         self._settings, route = settings, settings.route
-        self._handling = settings.ship.handling
         self.name, self.frame = destination.name, Frame(destination.lat, destination.lon)
         terminals = route.terminals or (destination,)
         terminals_m = self.frame.to_metres([t.lat for t in terminals], [t.lon for t in terminals])
@@ -46,7 +46,7 @@ class Passage:
             beam_m=beam_m,
             berth_radius_m=route.arrival_radius_m,
         )
-        service_mps = self._handling.service_speed_mps
+        service_mps = settings.ship.handling.service_speed_mps
         self._approach_mps = min(route.approach_speed_kn * KNOT_MPS, service_mps)
         # A terminal that she reaches at full speed is a waypoint, and nothing lies alongside there.
         self.berths_m = terminals_m if self._approach_mps < service_mps else terminals_m[:0]
@@ -55,7 +55,7 @@ class Passage:
         self, scene: Scene, helm: Helm, current_mps: Array, berthed: bool
     ) -> tuple[Situation, Way]:
         """The situation, and the way that she is making through the water now."""
-        own, planner, handling = scene.own, self._settings.planner, self._handling
+        own, planner, handling = scene.own, self._settings.planner, helm.handling
         assert own is not None
         here_m = self.frame.to_metres(own.lat, own.lon)
         if self._fairway is None or not self._fairway.covers(here_m):
@@ -67,6 +67,8 @@ class Passage:
             present = Way(own.heading_deg, max(ahead_mps, 0.0))
         start, start_m = helm.after_delay(scene.time_s, present, here_m)
         start_m = start_m + current_mps * handling.helm_delay_s
+        if closest_on_run(here_m, start_m) < 0.7 * self._settings.route.arrival_radius_m:
+            start_m = np.zeros(2)  # she will have arrived before a new order could act
         order = helm.order or Way(round(present.heading_deg), handling.service_speed_mps)
         if berthed:
             out_deg = float(bearing_deg(self._fairway.aim(here_m[None])[0] - here_m))

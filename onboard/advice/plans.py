@@ -12,6 +12,7 @@ from onboard.events import SLICE_S
 from onboard.geo import Array
 
 LEGS = 3
+HELD, DIRECT = 0, 1  # every batch begins with the plan in force, and then the direct run
 HOME = np.nan  # in place of a heading: steer for the destination
 HEADING, SPEED, DURATION = range(3)
 

@@ -8,11 +8,13 @@ import numpy as np
 from onboard.advice.conduct import conduct
 from onboard.advice.pattern.outlook import FORECAST_S, Outlook
 from onboard.advice.situation import Situation
-from onboard.advice.weights import W
 from onboard.geo import Array, norm, pair
 from onboard.picture.scene import Traffic
 
 MOST_SHIPS = 150  # more than can be near one ferry's track; past it, the furthest are left out
+_FIX_M = 3.0
+_ANSWERING_S = 25.0
+_LEAST_TRUSTED_S = 90.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +28,7 @@ class Ships:
     ahead: Array  # (ships, 2), unit vectors
     domain_m: Array
     small: Array  # from 0 at 50 m long to 1 at 30 m
-    stray_m: (
-        Array  # (ships, times - 1): the scale of her error by the time own ship could answer it
-    )
+    stray_m: Array  # (ships, times - 1): the scale of her error before own ship could answer
     trust: Array  # (ships, times - 1): falls from 1 to 0 as the prediction loses its meaning
     bow_probability: Array
 
@@ -54,6 +54,15 @@ def _within_reach(situation: Situation, traffic: Traffic) -> Array:
     homeward = -situation.here_m / max(norm(situation.here_m), 1)
     off_track_m = norm(later_m[rows] - homeward * reach_m[:, None]) + 0.3 * reach_m
     return rows[np.argsort(off_track_m.min(1), kind="stable")[:MOST_SHIPS]]
+
+
+def _agility_mps(speed_mps: Array, small: Array, unsteady_mps: Array) -> Array:
+    """How fast each ship may depart from her prediction."""
+    moving, unsteady_mps = speed_mps > 0.5, np.minimum(unsteady_mps, 4)
+    # Where the others twist and turn, so may a ship that has been steady so far.
+    local_mps = unsteady_mps[moving].sum() / (moving.sum() + 2)
+    altering_mps = 0.45 * np.minimum(unsteady_mps, 0.8) + 0.1 * unsteady_mps
+    return 0.06 + speed_mps * (0.012 + 0.045 * small) + altering_mps + 0.2 * local_mps
 
 
 def predict(
@@ -82,22 +91,16 @@ def predict(
                 track_m[n, :, axis] += share * np.interp(times_s, FORECAST_S, off_m[:, axis])
 
     moving = speed_mps > 0.5
-    # Where the others twist and turn, so may a ship that has been steady so far.
-    local = np.minimum(unsteady[moving], 4).sum() / (moving.sum() + 2)
     length_m = traffic.length_m[rows]
     small = np.where(np.isnan(length_m), 0.3, np.clip((50 - length_m) / 20, 0, 1))
-    agility_mps = (
-        W.still
-        + speed_mps * (W.steady + W.small * small)
-        + W.altering * np.minimum(unsteady, 0.8)
-        + W.unsteady * np.minimum(unsteady, 4)
-        + W.local * local
-    )[:, None]
+    agility_mps = _agility_mps(speed_mps, small, unsteady)[:, None]
+    agility_mps += 0.15 * norm(situation.current_mps) + ~traffic.motion_known[rows, None]
     ahead_s = times_s[1:] + age_s
     # She can alter unseen for as long as it takes to hear from her, and to answer.
-    blind_s = W.react + np.maximum(age_s, np.minimum(every_s, 60))
-    unseen_s = np.minimum(ahead_s, blind_s) * np.minimum(blind_s / 40, 2) ** W.blind
-    stray_m = W.fix_m + agility_mps * unseen_s + W.drift * ahead_s
+    heard_s = np.maximum(age_s, np.minimum(every_s, 60))
+    blind_s = heard_s + situation.handling.helm_delay_s + _ANSWERING_S
+    unseen_s = np.minimum(ahead_s, blind_s) * np.minimum(blind_s / 40, 2)
+    stray_m = _FIX_M + agility_mps * unseen_s + 0.01 * ahead_s
 
     domain_m = traffic.domain_m[rows]
     if len(berths_m):
@@ -106,8 +109,8 @@ def predict(
         alongside = ~moving & (to_berth_m < domain_m + situation.arrival_radius_m)
         least_m = np.minimum(domain_m, 1.5 * situation.beam_m)
         domain_m = np.where(alongside, np.clip(0.5 * to_berth_m, least_m, domain_m), domain_m)
-        stray_m[alongside] = W.fix_m
-    trusted_s = np.maximum(W.trusted_s, W.trust * domain_m[:, None] / agility_mps)
+        stray_m[alongside] = _FIX_M
+    trusted_s = np.maximum(_LEAST_TRUSTED_S, 2 * domain_m[:, None] / agility_mps)
     ahead = np.where(speed_mps[:, None] > 0.01, velocity_mps, [0, 1])
     return Ships(
         rows=rows,

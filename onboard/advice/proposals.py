@@ -6,7 +6,7 @@ import numpy as np
 
 from onboard.advice.plans import DURATION, HEADING, HOME, LEGS, SPEED, Plans, Source
 from onboard.advice.situation import Situation
-from onboard.advice.weights import W
+from onboard.events import SLICE_S
 from onboard.geo import Array
 from onboard.motion import FULL_STEERAGE_MPS
 
@@ -37,7 +37,7 @@ def waits(situation: Situation) -> Plans:
 def fan(situation: Situation, rng: np.random.Generator) -> Plans:
     """One alteration of course or of speed, held for a while."""
     home_deg, span_s = situation.homeward
-    shift = W.jitter * rng.uniform(-1, 1, 2)  # so that each fan looks between the ribs of the last
+    shift = rng.uniform(-1, 1, 2)  # so that each fan looks between the ribs of the last
     service = situation.handling.service_speed_mps
     lasting_s = _FAN_SHARES * span_s * (1 + 0.2 * shift[0])
     courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG]) + 7 * shift[1]
@@ -49,6 +49,13 @@ def fan(situation: Situation, rng: np.random.Generator) -> Plans:
             Plans.of(Source.SEARCH, (HOME, _slower_speeds(situation)[:, None], waiting_s)),
         ]
     )
+
+
+def after_standing_on(situation: Situation, plans: Plans, wait_s: float) -> Plans:
+    """The same plans, begun once she has held her course and speed for a time."""
+    legs = np.roll(plans.legs, 1, axis=1)
+    legs[:, 0] = HOME, situation.handling.service_speed_mps, wait_s + SLICE_S
+    return Plans.tidy(legs, plans.source)
 
 
 def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans:
@@ -71,7 +78,7 @@ def vary(situation: Situation, parents: Plans, rng: np.random.Generator, count: 
     """Near neighbours of the parents. The first parents have the most."""
     home_deg, span_s = situation.homeward
     service = situation.handling.service_speed_mps
-    children = parents[(len(parents) * rng.random(count) ** W.power).astype(int)]
+    children = parents[(len(parents) * rng.random(count) ** 1.7).astype(int)]
     legs, (kind, reach, timing) = children.legs, rng.random((3, count))
     used = legs[..., DURATION] > 0
     boldness = (0.12 + reach**2)[:, None]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from onboard.advice.plans import LEGS, Plans
+from onboard.advice.plans import DIRECT, HELD, LEGS, Plans
 from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
 from onboard.geo import Array, norm, pair, signed_deg
@@ -38,6 +38,15 @@ class Passages:
     @property
     def start_s(self) -> Array:
         return self.table[0]
+
+    @property
+    def start_mps(self) -> Array:
+        return self.table[4]
+
+    @property
+    def turns_deg(self) -> Array:
+        before_deg = np.float32(self.situation.order.heading_deg)
+        return signed_deg(np.diff(self.ordered_deg, axis=0, prepend=before_deg))
 
     @property
     def ordered_deg(self) -> Array:
@@ -120,6 +129,7 @@ def _homing(
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + circle_m * turn
     near_enough = np.minimum(np.maximum(20 * radius_m * last / (range_m + 1), TRIM_DEG), 12)
     keep = np.abs(signed_deg(course - ordered_deg)) < near_enough
+    keep |= last & (range_m < 0.5 * radius_m)
 
     through_share = through_m / (range_m + 1e-3)
     run_m = np.maximum(range_m - np.where(last, radius_m, lead_m), 0)
@@ -135,7 +145,7 @@ def _homing(
 
 
 def sail(situation: Situation, plans: Plans) -> Passages:
-    """The first two plans are always sailed out. A rare other that will not come home is late."""
+    """A rare plan that will not come home is left at sea, and counted very late."""
     handling, count, horizon_s = situation.handling, len(plans), situation.times_s[-1]
     state = (handling.helm_delay_s, *situation.start_m, *situation.start, *situation.order)
     time_s, east, north, heading, speed, ordered_deg, ordered_mps = np.repeat(
@@ -147,7 +157,9 @@ def sail(situation: Situation, plans: Plans) -> Passages:
     for n in range(own_legs + MOST_HOMING_LEGS):
         going = ~arrived & (time_s < horizon_s)
         # A few plans that go round in circles would double the cost of the whole batch.
-        abandoned = n > own_legs and going.sum() < _STRAGGLERS * count and not going[:2].any()
+        abandoned = (
+            n > own_legs and going.sum() < _STRAGGLERS * count and not going[[HELD, DIRECT]].any()
+        )
         if abandoned or not going.any():
             time_s = time_s + going * horizon_s
             break

@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 
 from onboard.advice import proposals
-from onboard.advice.judge import HELD, Commitments, Verdicts, judge
+from onboard.advice.judge import Commitments, Verdicts, judge
 from onboard.advice.orders import differs
-from onboard.advice.plans import Plans
+from onboard.advice.plans import DIRECT, HELD, Plans
 from onboard.advice.prediction import Ships
 from onboard.advice.rollout import sail
 from onboard.advice.sieve import sift
@@ -16,7 +16,6 @@ from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
 from onboard.geo import Array
 
-DIRECT = 1  # the direct run's place in every batch, after the held plan
 SEARCHED_SHIPS = 14  # the finalists are checked against every ship
 FINALISTS = 5
 HOPEFULS = 4
@@ -108,7 +107,7 @@ class Search:
             return judge(sift(passages, near, rough) if rough else passages, near, commitments)
 
         refined, self._pending = self._pending, False
-        found = tried(*self._proposals(situation, rng, refined))
+        found = tried(*self._proposals(situation, commitments, rng, refined))
         best = int(found.cost_s.argmin())
         gain_s = found.cost_s[HELD] - found.cost_s[best]
         pressing = not found.safe[HELD] or gain_s > PRESSING_S or commitments.order_age_s is None
@@ -137,7 +136,11 @@ class Search:
             self._turns = 0
 
     def _proposals(
-        self, situation: Situation, rng: np.random.Generator, refining: bool
+        self,
+        situation: Situation,
+        commitments: Commitments,
+        rng: np.random.Generator,
+        refining: bool,
     ) -> tuple[list[Plans], int]:
         """What to try in this slice, and how many of the last plans are only rough ideas."""
         rivals = self._kept[1:]
@@ -150,4 +153,7 @@ class Search:
         parts.append(proposals.vary(situation, self._kept, rng, 40 if turn else 50))
         if turn == Turn.SCATTER:
             return [*parts, proposals.scatter(situation, rng, SCATTERED)], SCATTERED
-        return [*parts, proposals.fan(situation, rng)], 0
+        fan = proposals.fan(situation, rng)
+        if commitments.duties and (wait_s := commitments.duties.stand_on_for_s):
+            fan = proposals.after_standing_on(situation, fan, wait_s)
+        return [*parts, fan], 0

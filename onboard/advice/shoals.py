@@ -9,6 +9,8 @@ from onboard.geo import Array, pair
 _SPARE_M = 2.0  # for the corners of the hull, and the error of the fix
 _SOUNDING_M = 6.0
 _MOST_SOUNDINGS = 400
+AGROUND_S = 1500.0
+GRAZING_S = 25.0
 
 
 def hull_clearance_m(
@@ -30,7 +32,29 @@ def sounding_times_s(passages: Passages) -> Array:
     return np.linspace(0, until_s, count, dtype=np.float32)
 
 
-def shortfall_m(clearance_m: Array) -> Array:
+def _shortfall_m(clearance_m: Array) -> Array:
     """How far aground at each time. A ship that starts too close must only not get closer."""
     allowed_m = np.minimum(np.maximum.accumulate(clearance_m, axis=0) - 4, 0)
     return np.maximum(allowed_m - clearance_m, 0)
+
+
+def horizon_s(situation: Situation) -> float:
+    """Further ahead than this, there is time to round a corner more widely than planned."""
+    handling = situation.handling
+    return 120 + 90 / handling.turn_rate_deg_s + handling.helm_delay_s
+
+
+def cost_s(
+    situation: Situation, times_s: Array, clearance_m: Array, arrival_s: Array
+) -> tuple[Array, Array]:
+    """The cost of shoal water to each plan, and when it grounds."""
+    times = times_s[:, None]
+    under_way = times <= arrival_s
+    short_m = _shortfall_m(clearance_m) * under_way
+    urgency = 1 / (1 + (times / horizon_s(situation)) ** 2)
+    aground = ((short_m > 0) * urgency * (1 + np.minimum(short_m / 20, 3))).max(0)
+    close = np.minimum(np.maximum(1 - clearance_m / (15 + 0.25 * situation.length_m), 0), 3) ** 2
+    grazing = (np.maximum(1 - clearance_m / (4 + situation.beam_m), 0) * under_way)[1:].max(0)
+    close_s = np.gradient(times_s) @ (close * under_way)
+    total_s = AGROUND_S * aground + GRAZING_S * np.minimum(grazing, 1) + close_s / 2
+    return total_s, np.where(short_m > 0, times, np.inf).min(0)

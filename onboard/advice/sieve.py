@@ -26,7 +26,9 @@ def _rough_cost_s(passages: Passages, ships: Ships) -> Array:
     closest_m = np.sqrt(((x + share * u) ** 2 + (y + share * v) ** 2 + arrived).min(0))
     short = np.maximum(1.1 + (lead_m[:, None] - closest_m) / ships.domain_m[:, None], 0).sum(0)
     shoal = (situation.fairway.clearance_m(pair(*passages.table[1:3])) < 0).any(0)
-    return passages.arrival_s + situation.domain_s * (6 * short + 3 * shoal + 0.15 * passages.plans.used)
+    return passages.arrival_s + situation.domain_s * (
+        6 * short + 3 * shoal + 0.15 * passages.plans.used
+    )
 
 
 def sift(passages: Passages, ships: Ships, rough: int) -> Passages:

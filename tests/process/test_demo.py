@@ -30,7 +30,7 @@ def test_from_any_folder_with_the_usual_ports_taken(tmp_path, keep):
             assert line, shown
         heard = keep(Subscriber(int(re.search(r" -p (\d+) ", shown)[1])))
         assert heard.next("advice", bool)["advice"]["text"]
-        assert len(heard.next("targets")["targets"]) > 10
+        assert heard.next("targets", lambda targets: len(targets) > 10)
         assert urllib.request.urlopen(re.search(r"http\S+", shown)[0]).status == 200
         demo.send_signal(signal.SIGINT)
         assert "Traceback" not in demo.communicate(timeout=60)[0]
