@@ -46,7 +46,8 @@ class Duties:
         position_m, relative = ships.track_m[:, 0] - situation.here_m, ships.velocity_mps - own_mps
         range_m, (_, tcpa_s) = norm(position_m), closest_approach(position_m, relative[0])
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
-        entries_s = time_to_enter(*position_m.T, relative[..., 0], relative[..., 1], risk_m)
+        x, y = position_m.T
+        entries_s = time_to_enter(x, y, relative[..., 0], relative[..., 1], risk_m)
         entries_s[2, entries_s[2] > situation.homeward[1]] = np.inf
         entry_s, nearest = entries_s.min(0), entries_s.argmin(0)
         kinds = encounter(position_m, own_mps[nearest, 0], ships.velocity_mps)
@@ -74,7 +75,7 @@ class Duties:
         situation, start_s = passages.situation, passages.start_s
         slowed = passages.ordered_mps < situation.approach_mps - 0.01
         early = (start_s < self.stand_on_for_s) & passages.sailed & (~passages.homing | slowed)
-        cost_s = _NOT_STANDING_ON_S * early.any(0)
+        cost_s: Array = np.where(early.any(0), _NOT_STANDING_ON_S, 0.0)
         avoiding = passages.sailed & ~passages.homing
         if self.by_id:
             cost_s += _UNSEEN_S * (

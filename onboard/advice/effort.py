@@ -12,7 +12,7 @@ BRIEF_ORDER_S = 6.0  # more, for one that is replaced before the helm has settle
 UNSEEN_TURN_S = 8.0
 EASING_S = 4.0  # a change of course is preferred to one of speed
 CHANGE_OF_MIND_S = 3.0
-HASTY_CHANGE_S = 5.0  # more, just after the last order
+HASTY_CHANGE_S = 5.0  # more, just after the last order, and most of all for a reversal
 FLICKER_S = 0.7  # the next order and its countdown are on the display too
 FUEL = 0.12  # for each second at service speed: she should rather wait than steam in circles
 
@@ -44,11 +44,13 @@ def order_cost_s(
         return cost_s
 
     courses = passages.ordered_deg[0]
-    other = np.abs(signed_deg(courses - courses[HELD])) > NEW_ORDER_DEG / 2
+    apart_deg = np.abs(signed_deg(courses - courses[HELD]))
+    other = apart_deg > NEW_ORDER_DEG / 2
     other |= np.abs(speeds[0] - speeds[0, HELD]) > NEW_ORDER_MPS
     putting_off = (size[0] < 0.5) & ~pushed[0]
     haste = max(0.0, 1 - order_age_s / (30 * situation.pace))
-    cost_s += (CHANGE_OF_MIND_S + HASTY_CHANGE_S * haste) * (other & ~putting_off) + FLICKER_S
+    hasty_s = haste * HASTY_CHANGE_S * (1 + (apart_deg / 45) ** 2)
+    cost_s += (CHANGE_OF_MIND_S + hasty_s) * (other & ~putting_off) + FLICKER_S
     if situation.berthed:  # the time of departure should not wander
         cost_s += np.minimum(0.05 * np.abs(lasting_s[0] - lasting_s[0, HELD]), 8)
     cost_s[HELD] -= FLICKER_S

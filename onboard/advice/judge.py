@@ -66,8 +66,8 @@ class Verdicts:
     @cached_property
     def entered(self) -> Array:
         """For each ship and plan, whether her domain is entered while the prediction holds."""
-        inside = self.meetings.distance_m < self.ships.domain_m[:, None]
-        return (inside & (self.ships.trust.T[..., None] > 0.1)).any(0)
+        inside: Array = self.meetings.distance_m < self.ships.domain_m[:, None]
+        return np.logical_or.reduce(inside & (self.ships.trust.T[..., None] > 0.1))
 
     @cached_property
     def safe(self) -> Array:

@@ -61,7 +61,7 @@ def unsafe_courses_deg(situation: Situation, ships: Ships) -> list[list[float]]:
     x, y = (ships.track_m[:, 0] - situation.here_m).T[..., None]
     u, v = ships.velocity_mps.T[..., None] - own_mps.T[:, None]
     entry_s = time_to_enter(x, y, u, v, ships.domain_m[:, None])
-    unsafe = (entry_s < _RING_HORIZON_S * situation.pace).any(0)
+    unsafe: Array = np.asarray((entry_s < _RING_HORIZON_S * situation.pace).any(0))
     points_m = situation.here_m + own_mps * _RING_WATER_S[:, None, None]
     unsafe |= (situation.fairway.clearance_m(points_m) < 0).any(0)
     if unsafe.all():

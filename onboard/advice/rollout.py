@@ -63,9 +63,9 @@ class Passages:
         leg = np.zeros((len(times_s), plans), np.intp)
         for start_s in self.start_s[1:]:
             leg += times_s > start_s
-        begun_s, east, north, *way = self.table.reshape(7, -1).take(
-            leg * plans + np.arange(plans), axis=1
-        )
+        legs = self.table.reshape(7, -1).take(leg * plans + np.arange(plans), axis=1)
+        begun_s, east, north, heading, speed, ordered_deg, ordered_mps = legs
+        way = heading, speed, ordered_deg, ordered_mps
         seconds = np.maximum(times_s - begun_s, 0)
         heading, speed, made_east, made_north = make_way(situation.handling, *way, seconds)
         # Until the helm delay is over, she is still on her way to where the first leg starts.

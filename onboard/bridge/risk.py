@@ -57,4 +57,4 @@ class Ranking:
         slack = np.minimum(np.maximum(held, score / RANK_SLACK), score * RANK_SLACK)
         score = np.where(np.isnan(held), score, slack)
         self._held = dict(zip(ids, score.tolist(), strict=True))
-        return np.lexsort((ids, score, [-alert_levels.get(name, 0) for name in ids]))
+        return np.lexsort(np.array([ids, score, [-alert_levels.get(name, 0) for name in ids]]))

@@ -140,7 +140,7 @@ def _input_health(health: Record) -> list[tuple[str, list[str]]]:
         common = ", ".join(f"{kind} {n:,}" for kind, n in kinds.most_common(KINDS_SHOWN))
         listed = f" ({common}{', ...' * (len(kinds) > KINDS_SHOWN)})" if kinds else ""
         inputs.append(f"{source['name']}: {count(kinds.total(), 'sentence')}{listed}")
-    rejects = [f"{n:,} {cause}" for cause, n in Counter(health["rejects"]).most_common()]
+    rejects = [f"{n:,} {cause}" for cause, n in Counter[str](health["rejects"]).most_common()]
     return [("Inputs", inputs), ("Rejected", [", ".join(rejects) or "nothing"])]
 
 

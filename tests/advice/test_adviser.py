@@ -7,10 +7,11 @@ import pytest
 import shapely
 
 from onboard.config.vessel import Planner, Ship
+from onboard.engine import Engine
 from onboard.geo import KNOT_MPS, norm, signed_deg, vector
 from onboard.shore.evaluation.score import score
 from onboard.shore.simulation.model import Conditions, Scenario, Target, steady_track
-from onboard.shore.simulation.voyage import START_S, sail
+from onboard.shore.simulation.voyage import START_S, sail, settings_for
 
 SERVICE_MPS = 4.0
 INLAND, COLREG = Planner(rules="inland"), Planner(rules="colreg")
@@ -160,3 +161,28 @@ def test_the_policy_alone_crosses_safely():
 def test_the_same_voyage_gives_the_same_advice():
     scenario = crossing(ship(100, meets_m=350), north_m=650)
     assert advice(run(scenario)[2]) == advice(run(scenario)[2])
+
+
+def test_colreg_a_detour_for_one_ship_does_not_end_her_duty_to_another():
+    ahead, from_port = ship(0, 1.5, meets_m=900), ship(110, meets_m=1000, number=2)
+    voyage, result, _ = run(crossing(ahead, from_port, planner=COLREG, north_m=1900))
+    assert (result.safe, result.breaches) == (True, 0)
+    assert signed_deg(voyage.heading_deg[:200]).min() > -5
+
+
+def test_a_trial_is_judged_beyond_the_destination(tmp_path):
+    water = shapely.box(-300, -400, 300, 500)
+    scenario, slices = crossing(north_m=300, water=water), []
+    sail(scenario, slices.append)
+    engine = Engine(settings_for(scenario, tmp_path / "water.geojson"))
+    start = next(made for made in slices if made.time_s == START_S)
+    trial = engine.trial(0, SERVICE_MPS / KNOT_MPS, start)
+    assert not trial["safe"]
+    assert trial["aground_in_s"] == pytest.approx((500 - 79 / 2) / SERVICE_MPS, abs=6)
+
+
+def test_she_is_not_turned_about_as_a_slow_helm_carries_her_over_the_destination():
+    ferry = Ship(length_m=30, beam_m=8, service_speed_kn=20, helm_delay_s=20)
+    _, result, slices = run(crossing(ship=ferry, speed_mps=20 * KNOT_MPS))
+    assert result.safe
+    assert max(abs(a["change_deg"]) for a in advice(slices)) < 5

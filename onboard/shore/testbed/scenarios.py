@@ -60,7 +60,7 @@ def _can_start(
     held_m = seen.own_m[starts, None] + velocity_mps[:, None] * STEP_S * ahead[:, None]
     ranges_m = norm(seen.targets_m[:, starts[:, None] + ahead] - held_m)
     afloat = waters.afloat(*seen.frame.to_degrees(held_m))
-    return afloat.all(axis=1), ~(ranges_m < domain_m[..., None]).any(axis=(0, 2))
+    return np.all(afloat, axis=(1,)), ~(ranges_m < domain_m[..., None]).any(axis=(0, 2))
 
 
 def scenario(seen: Recording, start: int, end: int, fleet: Fleet, **fields: Any) -> Scenario:

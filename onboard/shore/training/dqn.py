@@ -123,7 +123,7 @@ def train(environment: Environment, recipe: Recipe) -> Iterator[Layers]:
     learner = (params, params, optimiser.init(params))
     memory = _Memory(recipe, episodes, inputs)
     for step in range(recipe.steps):
-        actions = rng.integers(environment.actions, size=episodes)
+        actions: Array = rng.integers(environment.actions, size=(episodes,))
         if step >= recipe.warm_up_steps:
             learner, greedy = update(learner, memory.sample(rng), states)
             share = max(recipe.exploration_floor, 1 - step / recipe.steps / recipe.exploring_share)

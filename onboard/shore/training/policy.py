@@ -34,7 +34,7 @@ def score(layers: Layers, crossings: int) -> dict[str, Any]:
 def _mixed(mined: Sequence[Crossing]) -> Callable[[np.random.Generator], Crossing]:
     def draw(rng: np.random.Generator) -> Crossing:
         if mined and rng.random() < MINED_SHARE:
-            return mined[rng.integers(len(mined))]
+            return mined[int(rng.integers(len(mined)))]
         return generate(rng)
 
     return draw

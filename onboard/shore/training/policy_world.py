@@ -39,7 +39,7 @@ class World:
         self._domains, self._habit = zeros(MOST_SHIPS), zeros(MOST_SHIPS)
         self._rows = np.arange(episodes)
         self._step, self._last_step = np.zeros((2, episodes), int)
-        for row in self._rows:
+        for row in range(episodes):
             self._start(row)
 
     def _start(self, row: int) -> None:
@@ -138,7 +138,7 @@ class World:
         }
         reward -= FAILURE * (endings["domain"] | endings["aground"])
         ended = np.logical_or.reduce(list(endings.values()))
-        for row in np.flatnonzero(ended):
+        for row in np.flatnonzero(ended).tolist():
             outcome = next(name for name, rows in endings.items() if rows[row])
             self.outcomes[outcome] += 1
             if outcome == "arrived":
