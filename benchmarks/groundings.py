@@ -12,7 +12,9 @@ import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -134,6 +136,23 @@ def hull_room_m(voyage: Voyage, water_m: shapely.Geometry) -> float:
     return hulls.distance(ashore.difference(berths.buffer(scenario.arrival_radius_m)))
 
 
+def cross(seed: int, folder: Path, waters: Waters, number: int) -> tuple[dict[str, int], float]:
+    voyage = sail(crossing(waters, number, seed))
+    result, room_m = score(voyage), hull_room_m(voyage, waters.water_m)
+    arrival_kn = float(norm(voyage.velocity_mps[-1])) / KNOT_MPS
+    faults = {
+        "grounded": int(room_m == 0),
+        "not_arrived": int(voyage.outcome != "arrived"),
+        "arrived_too_fast": int(arrival_kn > APPROACH_KN + 1),
+        "domain_entered": int(result.domain_entered),
+    }
+    ending = f"hull {room_m:.0f} m clear; in at {arrival_kn:.1f} kn"
+    print(f"{result.name}: {result.verdict}; {ending}", flush=True)
+    if any(faults.values()):
+        save_scenario(voyage.scenario, folder / f"{result.name}.toml")
+    return {"crossings": 1, "targets": len(voyage.scenario.targets), **faults}, room_m
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("charts", type=Path, nargs="+")
@@ -146,23 +165,12 @@ def main() -> None:
         folder = args.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         everywhere = [waters for path in args.charts for waters in chart_waters(path, folder)]
-        for number in range(args.crossings):
-            waters = everywhere[number // 2 % len(everywhere)]
-            voyage = sail(crossing(waters, number, args.seed))
-            result, room_m = score(voyage), hull_room_m(voyage, waters.water_m)
-            faults = {
-                "grounded": room_m == 0,
-                "not_arrived": voyage.outcome != "arrived",
-                "arrived_too_fast": bool(
-                    norm(voyage.velocity_mps[-1]) > (APPROACH_KN + 1) * KNOT_MPS
-                ),
-                "domain_entered": result.domain_entered,
-            }
-            counts.update({"crossings": 1, "targets": len(voyage.scenario.targets), **faults})
-            rooms_m.append(room_m)
-            print(f"{result.name}: {result.verdict}; hull {room_m:.0f} m clear", flush=True)
-            if any(faults.values()):
-                save_scenario(voyage.scenario, folder / f"{result.name}.toml")
+        numbers = range(args.crossings)
+        each = [everywhere[number // 2 % len(everywhere)] for number in numbers]
+        with ProcessPoolExecutor() as pool:
+            for found, room_m in pool.map(partial(cross, args.seed, folder), each, numbers):
+                counts.update(found)
+                rooms_m.append(room_m)
     least_m, median_m = np.percentile(rooms_m, [0, 50]).round(1)
     print(json.dumps({**counts, "least_room_m": least_m, "median_room_m": median_m}))
 

@@ -21,6 +21,7 @@ _PORT_TURNS_S = {
     Encounter.CROSSING_STAND_ON: 200.0,
 }
 _UNSEEN_S = 25.0
+_MEETING_DOMAINS = 6
 SEEN_DEG = 20  # Rule 8: an alteration must be large enough for the other ship to see
 
 
@@ -48,14 +49,18 @@ class Duties:
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
         x, y = position_m.T
         entries_s = time_to_enter(x, y, relative[..., 0], relative[..., 1], risk_m)
-        entries_s[2, entries_s[2] > situation.homeward[1]] = np.inf
+        entries_s[entries_s > situation.homeward[1]] = np.inf
         entry_s, nearest = entries_s.min(0), entries_s.argmin(0)
         kinds = encounter(position_m, own_mps[nearest, 0], ships.velocity_mps)
         acting_s = 3.5 * situation.domain_s + 60 / handling.turn_rate_deg_s + handling.helm_delay_s
         duties = {}
         for n, ship in enumerate(ships.ids.tolist()):
             if (duty := self.by_id.get(ship)) is None:
-                if entry_s[n] < situation.times_s[-1] and kinds[n]:
+                # Among harbour craft, a meeting that is minutes off will seldom happen.
+                if (
+                    kinds[n]
+                    and np.interp(entry_s[n], situation.times_s[1:], ships.trust[n], right=0) > 0.5
+                ):
                     duties[ship] = Duty(
                         Encounter(kinds[n]), heading_deg, now_s + entry_s[n] - acting_s
                     )
@@ -86,9 +91,13 @@ class Duties:
         for n, ship in enumerate(ships.ids.tolist()):
             if (duty := self.by_id.get(ship)) is None or duty.kind not in _PORT_TURNS_S:
                 continue
-            before = start_s < situation.times_s[meetings.distance_m[:, n].argmin(0)]
+            step, closest_m = meetings.distance_m[:, n].argmin(0), meetings.distance_m[:, n].min(0)
+            # The side matters only if the two will really meet.
+            meeting = (_MEETING_DOMAINS - closest_m / ships.domain_m[n]).clip(0, 2) / 2
+            meeting *= ships.trust[n, step]
+            before = start_s < situation.times_s[step]
             turned = signed_deg(passages.ordered_deg - duty.heading_deg) < -4
-            cost_s += _PORT_TURNS_S[duty.kind] * (to_port & turned & before).any(0)
+            cost_s += meeting * _PORT_TURNS_S[duty.kind] * (to_port & turned & before).any(0)
             if duty.kind not in STANDING_ON:
-                cost_s += _WRONG_SIDE_S * ~meetings.leaves_to_port[n]
+                cost_s += meeting * _WRONG_SIDE_S * ~meetings.leaves_to_port[n]
         return cost_s

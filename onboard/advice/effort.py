@@ -32,6 +32,7 @@ def order_cost_s(
 
     ordered = (size >= NEW_ORDER_DEG - 1) | pushed
     costs = ordered * (ORDER_S + BRIEF_ORDER_S * (avoiding | slowed) * (lasting_s < 20))
+    costs[:-1] += 2 * BRIEF_ORDER_S * (pushed[:-1] & pushed[1:] & (lasting_s[:-1] < 20))
     # Large turns cost more than their time, and turning about much more.
     costs += size * (0.02 + 0.0004 * size) + 0.6 * np.maximum(size - 105, 0)
     costs += UNSEEN_TURN_S * (avoiding & (size > 0.5) & (size < seen_deg))
@@ -40,6 +41,8 @@ def order_cost_s(
     costs += (pushed & slowed) * (easing_s + 0.15 * np.maximum(passages.start_mps - speeds, 0) ** 2)
     steamed_s = (lasting_s * speeds).sum(0) / service_mps
     cost_s = costs.sum(0) + FUEL * (steamed_s - steamed_s.min()) / situation.pace
+    if situation.berthed:  # a moment's wait is not worth announcing
+        cost_s += BRIEF_ORDER_S * (speeds[0] == 0) * (np.arange(len(cost_s)) != HELD)
     if order_age_s is None:
         return cost_s
 

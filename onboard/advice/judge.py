@@ -86,6 +86,15 @@ def _bow_cost_s(ships: Ships, meetings: Meetings) -> Array:
     return (cost_s * meetings.ahead_trust * (her_mps > MAKING_WAY_MPS)).sum(0)
 
 
+def _berth_cost_s(passages: Passages, off_m: Array, speed_mps: Array) -> Array:
+    """For the speed that she could not take off before the arrival radius."""
+    situation = passages.situation
+    push = situation.handling.acceleration_mps2
+    left = speed_mps**2 - 2 * push * np.maximum(off_m - situation.arrival_radius_m, 0)
+    arrival_mps = np.maximum(np.sqrt(np.maximum(left.max(0), 0)), passages.arrival_mps)
+    return 8 * np.maximum(arrival_mps - situation.approach_mps - 0.1, 0) / push
+
+
 def judge(
     passages: Passages, ships: Ships, commitments: Commitments, *, closely: bool = False
 ) -> Verdicts:
@@ -97,11 +106,10 @@ def judge(
 
     # A leg of her own choosing may happen to bring her in.
     arrival_s = passages.arrival_s
-    inside = np.hypot(east, north) < 0.75 * situation.arrival_radius_m
+    off_m = np.hypot(east, north)
+    inside = off_m < 0.75 * situation.arrival_radius_m
     inside[:2] = False
     np.minimum(arrival_s, np.where(inside, times_s[:, None], np.inf).min(0), out=arrival_s)
-    arrival_mps = np.maximum(passages.arrival_mps, (speed * (times_s[:, None] == arrival_s)).max(0))
-    too_fast = situation.berthing * np.maximum(arrival_mps - situation.approach_mps - 0.1, 0)
     under_way = ((arrival_s + 2 - times_s[:-1, None]) / np.diff(times_s)[:, None]).clip(0, 1)
 
     caution = (USUAL_WEIGHT - situation.economy_weight) / USUAL_WEIGHT
@@ -109,13 +117,12 @@ def judge(
     slowness = np.maximum(1 - speed[:-1] / situation.handling.service_speed_mps, 0)
     meetings = meet(ships, east, north, under_way, slowness, comfort_m)
 
+    sounded_s, place, way_mps = times_s, [east, north], speed
     if closely:
         sounded_s = shoals.sounding_times_s(passages)
-        heading, _, *place = passages.at(sounded_s[:, None])
-    else:
-        sounded_s, place = times_s, [east, north]
+        heading, way_mps, *place = passages.at(sounded_s[:, None])
     clearance_m = shoals.hull_clearance_m(situation, heading, *place, points=5 if closely else 3)
-    water_s, aground_s = shoals.cost_s(situation, sounded_s, clearance_m, arrival_s)
+    water_s, aground_s = shoals.cost_s(situation, sounded_s, clearance_m, way_mps, arrival_s)
 
     entry = np.minimum(meetings.depth * 20, 1) + 4 * meetings.depth
     turns_deg, seen_deg = passages.turns_deg, SEEN_DEG if commitments.duties else SEEN_DEG / 2
@@ -128,8 +135,9 @@ def judge(
         "bow": _bow_cost_s(ships, meetings),
         "side": CHANGED_SIDE_S * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": order_cost_s(passages, turns_deg, seen_deg, commitments.order_age_s),
-        "berth": 8 * too_fast / situation.handling.acceleration_mps2,
     }
+    if situation.berthing:
+        costs_s["berth"] = _berth_cost_s(passages, off_m, speed * (times_s[:, None] <= arrival_s))
     if commitments.duties:
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns_deg)
     costs_s = {name: cost * situation.pace for name, cost in costs_s.items()} | {"time": arrival_s}

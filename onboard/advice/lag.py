@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import replace
-from statistics import median
 
 from onboard.geo import signed_deg
 from onboard.motion import Handling
@@ -16,7 +15,7 @@ _TOLERATED_S = 3.0
 class Lag:
     def __init__(self, handling: Handling) -> None:
         self.handling = self._configured = handling
-        self._timings_s: deque[float] = deque(maxlen=5)
+        self._timings_s: deque[float] = deque([0.0], maxlen=2)
         self._timing: tuple[float, float, float] | None = None  # order's time, heading then, turn
 
     def start(self, now_s: float, heading_deg: float, ordered_deg: float) -> None:
@@ -35,6 +34,7 @@ class Lag:
         elif made_deg > _ANSWERED_DEG:
             self._timing, configured = None, self._configured
             self._timings_s.append(now_s - given_s - made_deg / configured.turn_rate_deg_s)
-            delay_s = round(median(self._timings_s))
+            # To expect a delay that does not come is dangerous too, so it must show twice running.
+            delay_s = round(min(self._timings_s))
             late = delay_s > configured.helm_delay_s + _TOLERATED_S
             self.handling = replace(configured, helm_delay_s=delay_s) if late else configured

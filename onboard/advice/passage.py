@@ -36,6 +36,7 @@ class Passage:
         terminals = route.terminals or (destination,)
         terminals_m = self.frame.to_metres([t.lat for t in terminals], [t.lon for t in terminals])
         self._fairway: Fairway | None = None
+        service_mps = settings.ship.handling.service_speed_mps
         self._survey = partial(
             Fairway,
             water,
@@ -45,8 +46,8 @@ class Passage:
             length_m=length_m,
             beam_m=beam_m,
             berth_radius_m=route.arrival_radius_m,
+            speed_mps=service_mps,
         )
-        service_mps = settings.ship.handling.service_speed_mps
         self._approach_mps = min(route.approach_speed_kn * KNOT_MPS, service_mps)
         # A terminal that she reaches at full speed is a waypoint, and nothing lies alongside there.
         self.berths_m = terminals_m if self._approach_mps < service_mps else terminals_m[:0]

@@ -69,9 +69,12 @@ class Plans:
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(self.legs[rows], self.source[rows])
 
-    def after(self, seconds: float) -> Self:
-        """What is left of each plan."""
+    def after(self, seconds: float, *, berthed: bool = False) -> Self:
+        """What is left of each plan. At the berth, only a wait runs down."""
         legs = self.legs.copy()
-        ends_s = np.maximum(np.cumsum(legs[..., DURATION], axis=1) - seconds, 0)
+        run_s: Array | float = seconds
+        if berthed:
+            run_s = np.minimum(legs[:, :1, DURATION] * (legs[:, :1, SPEED] == 0), seconds)
+        ends_s = np.maximum(np.cumsum(legs[..., DURATION], axis=1) - run_s, 0)
         legs[..., DURATION] = np.minimum(legs[..., DURATION], ends_s)
         return self.tidy(legs, self.source)

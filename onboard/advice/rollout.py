@@ -95,12 +95,14 @@ def _homing(
     aim = situation.fairway.aim(pair(east + lead_m * sin, north + lead_m * cos))
     last = norm(aim) < 1
     x, y = aim[:, 0] - east, aim[:, 1] - north
-    range_m = np.hypot(x, y)
+    range_m, off_m = np.hypot(x, y), np.hypot(east, north)
 
     wanted = np.full_like(speed, service)
     before_braking_m: Array | float = np.inf
     if situation.berthing:
-        left_m = np.where(last, range_m, situation.fairway.to_go_m(pair(east, north))) - radius_m
+        # The last corners lie within the arrival radius, and she must be slow before them.
+        to_go_m = situation.fairway.to_go_m(pair(east, north))
+        left_m = np.where(to_go_m < off_m + 2 * radius_m, off_m, to_go_m) - radius_m
         fastest = np.clip((speed**2 + approach**2) / 2 + push * left_m, speed**2, service**2)
         braking_m = _BRAKING_RESERVE * (fastest - approach**2) / (2 * push) + SLICE_S * speed
         before_braking_m = left_m - braking_m
@@ -129,7 +131,6 @@ def _homing(
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + circle_m * turn
     near_enough = np.minimum(np.maximum(20 * radius_m * last / (range_m + 1), TRIM_DEG), 12)
     keep = np.abs(signed_deg(course - ordered_deg)) < near_enough
-    keep |= last & (range_m < 0.5 * radius_m)
 
     through_share = through_m / (range_m + 1e-3)
     run_m = np.maximum(range_m - np.where(last, radius_m, lead_m), 0)
@@ -141,7 +142,9 @@ def _homing(
     seconds = (reached - speed) / change + (run_m - (reached**2 - speed**2) / (2 * change)) / wanted
     seconds = np.where(reaches | arrives, seconds, np.minimum(seconds, turn / rate))
     seconds = np.where(arrives, seconds, SLICE_S * np.maximum(np.ceil(seconds / SLICE_S), 1))
-    return np.where(keep, ordered_deg, np.rint(course)), wanted, seconds, arrives
+    there = off_m < 0.9 * radius_m
+    course = np.where(keep | there, ordered_deg, np.rint(course))
+    return course, wanted, seconds * ~there, arrives | there
 
 
 def sail(situation: Situation, plans: Plans) -> Passages:

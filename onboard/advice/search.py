@@ -71,8 +71,11 @@ class Search:
     ) -> tuple[Verdicts, int]:
         """The finalists, judged closely, and which of them to follow."""
         elapsed_s, self._kept_s = now_s - self._kept_s, now_s
-        self._kept, self._cost_s = self._kept.after(elapsed_s), self._cost_s - elapsed_s
-        self._proposed = [plans.after(elapsed_s) for plans in self._proposed]
+        self._kept, *self._proposed = (
+            plans.after(elapsed_s, berthed=situation.berthed)
+            for plans in (self._kept, *self._proposed)
+        )
+        self._cost_s -= elapsed_s
         opening = Plans.join([self._kept[:1], proposals.direct()])
         # Where things happen slowly, a safe plan needs no second thoughts in every slice.
         resting = now_s // SLICE_S % int(situation.pace) > 0

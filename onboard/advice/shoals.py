@@ -10,7 +10,7 @@ _SPARE_M = 2.0  # for the corners of the hull, and the error of the fix
 _SOUNDING_M = 6.0
 _MOST_SOUNDINGS = 400
 AGROUND_S = 1500.0
-GRAZING_S = 25.0
+GRAZING_S = 60.0
 
 
 def hull_clearance_m(
@@ -45,7 +45,7 @@ def horizon_s(situation: Situation) -> float:
 
 
 def cost_s(
-    situation: Situation, times_s: Array, clearance_m: Array, arrival_s: Array
+    situation: Situation, times_s: Array, clearance_m: Array, speed_mps: Array, arrival_s: Array
 ) -> tuple[Array, Array]:
     """The cost of shoal water to each plan, and when it grounds."""
     times = times_s[:, None]
@@ -53,8 +53,13 @@ def cost_s(
     short_m = _shortfall_m(clearance_m) * under_way
     urgency = 1 / (1 + (times / horizon_s(situation)) ** 2)
     aground = ((short_m > 0) * urgency * (1 + np.minimum(short_m / 20, 3))).max(0)
-    close = np.minimum(np.maximum(1 - clearance_m / (15 + 0.25 * situation.length_m), 0), 3) ** 2
-    grazing = (np.maximum(1 - clearance_m / (4 + situation.beam_m), 0) * under_way)[1:].max(0)
+    # A turn that is a second or two early or late moves a fast ship a long way.
+    comfort_m, least_m = (
+        10 + 0.25 * situation.length_m + 2 * speed_mps,
+        situation.beam_m + 1.5 * speed_mps,
+    )
+    close = np.minimum(np.maximum(1 - clearance_m / comfort_m, 0), 3) ** 2
+    grazing = (np.maximum(1 - clearance_m / least_m, 0) * under_way)[1:].max(0)
     close_s = np.gradient(times_s) @ (close * under_way)
-    total_s = AGROUND_S * aground + GRAZING_S * np.minimum(grazing, 1) + close_s / 2
+    total_s = AGROUND_S * aground + GRAZING_S * np.minimum(grazing, 1) ** 2 + close_s / 2
     return total_s, np.where(short_m > 0, times, np.inf).min(0)

@@ -12,6 +12,7 @@ SURROUND_M = 2500.0  # the least water taken in round a passage
 _FARTHEST_M = 30_000.0  # the most
 _FINEST_STEP_M = 6.0
 _MOST_NODES = 1_500_000
+_OFFING_S = 6.0  # a fast ship keeps further off, since a second's error in a turn is many metres
 _PIER_M = 1.0
 _LAND_COST = 10  # a berth's approach goes this far by water to save a metre over land
 
@@ -117,6 +118,7 @@ def survey(
     start_m: Array | None,
     hull_m: float,
     length_m: float,
+    speed_mps: float,
     berth_radius_m: float,
 ) -> Channel:
     """The channel to the first berth, in the least window that holds a way from the start."""
@@ -128,7 +130,7 @@ def survey(
         bounds_m = np.nan_to_num(water_m.bounds).reshape(2, 2)
         step_m = max(_FINEST_STEP_M, float(np.ptp(bounds_m, axis=0).prod() / _MOST_NODES) ** 0.5)
         least_m = hull_m + step_m / 2
-        offing_m = least_m + max(length_m, 30)
+        offing_m = least_m + max(length_m, 30, _OFFING_S * speed_mps)
         room = Room(hull_m, least_m, least_m + length_m / 2, offing_m, berth_radius_m)
         channel = Channel(water_m, window_m, step_m, berths_m, room)
         if channel.main is None or channel.joins(ends_m[-1]) or surround_m >= _FARTHEST_M:

@@ -33,6 +33,7 @@ class Fairway:
         length_m: float,
         beam_m: float,
         berth_radius_m: float,
+        speed_mps: float = 0.0,
         start_m: Array | None = None,
     ) -> None:
         self.least_m = beam_m / 2 + _HULL_MARGIN_M  # the clearance that every way keeps
@@ -44,7 +45,7 @@ class Fairway:
             return
         berths_m = np.vstack([destination_m, np.reshape(terminals_m, (-1, 2))], dtype=float)
         self._channel = channel = survey(
-            water, frame, berths_m, start_m, self.least_m, length_m, berth_radius_m
+            water, frame, berths_m, start_m, self.least_m, length_m, speed_mps, berth_radius_m
         )
         if channel.water_m.is_empty:
             return

@@ -49,7 +49,8 @@ def merged(areas: Any) -> shapely.MultiPolygon:
 def grown(area: shapely.Geometry, by: float) -> shapely.Geometry:
     """A buffer that keeps its distance at a headland with one or two corners, not an arc."""
     with np.errstate(divide="ignore", invalid="ignore"):  # GEOS tries a mitre on a straight edge
-        return area.buffer(by, join_style="mitre", mitre_limit=1.2)
+        buffer = area.buffer(by, join_style="mitre", mitre_limit=1.2)
+    return buffer if buffer.is_valid else merged(buffer)  # a mitre can cross its own ring
 
 
 def in_degrees(geometry: Any) -> bool:

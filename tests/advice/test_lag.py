@@ -15,15 +15,12 @@ def answered(lag, delay_s, turn_deg=40):
 
 
 @pytest.mark.parametrize("turn_deg", [40, -40])
-def test_a_slow_helm_is_learned(turn_deg):
-    assert answered(Lag(HANDLING), 16, turn_deg) == 16
+def test_a_helm_is_taken_as_slow_only_while_it_is_slow_twice_running(turn_deg):
+    lag = Lag(HANDLING)
+    assert [answered(lag, delay_s, turn_deg) for delay_s in (16, 19, 5)] == [5, 16, 5]
 
 
 @pytest.mark.parametrize("delay_s", [0, 7, 50])
 def test_a_prompt_helm_or_an_ignored_order_leaves_the_setting(delay_s):
-    assert answered(Lag(HANDLING), delay_s) == 5
-
-
-def test_one_slow_answer_is_outvoted():
     lag = Lag(HANDLING)
-    assert [answered(lag, delay_s) for delay_s in (20, 5, 5)][::2] == [20, 5]
+    assert answered(lag, delay_s) == answered(lag, delay_s) == 5
