@@ -126,12 +126,13 @@ def judge(
 
     entry = np.minimum(meetings.depth * 20, 1) + 4 * meetings.depth
     turns_deg, seen_deg = passages.turns_deg, SEEN_DEG if commitments.duties else SEEN_DEG / 2
+    grazing_s = GRAZING_S * np.exp(-np.minimum(meetings.spare_m / situation.error_m, 20))
     crowding_s = CROWDING_S * (1 + min(caution, 0)) * meetings.crowding
     chosen = np.array([commitments.leaves_to_port.get(n, np.nan) for n in ships.ids.tolist()])
     costs_s = {
         "domain": DOMAIN_ENTERED_S * entry.sum(0),
         "water": water_s,
-        "close": (crowding_s + GRAZING_S * meetings.grazing).sum(0),
+        "close": (crowding_s + grazing_s).sum(0),
         "bow": _bow_cost_s(ships, meetings),
         "side": CHANGED_SIDE_S * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": order_cost_s(passages, turns_deg, seen_deg, commitments.order_age_s),

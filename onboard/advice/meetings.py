@@ -7,8 +7,6 @@ import numpy as np
 from onboard.advice.prediction import Ships
 from onboard.geo import Array
 
-_GRAZING_M = 5.0  # the error of two fixes
-
 
 @dataclass(frozen=True, slots=True)
 class Meetings:
@@ -17,7 +15,7 @@ class Meetings:
     distance_m: Array  # by step: the least within the step, and very large after arrival
     share: Array  # by step: how far into the step that is
     crowding: Array  # from 0, well clear, to 1 at the domain's edge
-    grazing: Array  # the same, but only where her ordinary error would close the gap
+    spare_m: Array  # the least gap to her domain, counted wider where the prediction is weak
     depth: Array  # how deep into the domain, as a share of it, as far as the prediction holds
     leaves_to_port: Array  # whether her bearing draws anticlockwise
     ahead_m: Array  # how far ahead of her the plan crosses her course; infinite if it does not
@@ -57,7 +55,6 @@ def meet(
     clear_m = np.maximum(gap_m, 0)
     room = clear_m / stray_m
     spare_m = (clear_m + 0.3 * (1 - trust) * ships.domain_m[:, None]).min(0)
-    grazing_m = np.maximum(_GRAZING_M, 0.025 * ships.domain_m[:, None])
     crowding = np.exp(-np.minimum(room, 20))
     if comfort_m.any():
         short = np.maximum(1 - clear_m / comfort_m[:, None], 0)
@@ -79,7 +76,7 @@ def meet(
         distance_m=distance_m,
         share=share,
         crowding=(crowding * trust).max(0),
-        grazing=np.exp(-np.minimum(spare_m / grazing_m, 20)),
+        spare_m=spare_m,
         depth=(np.maximum(-gap_m, 0) * trust).max(0) / ships.domain_m[:, None],
         leaves_to_port=((along0 * run_across - across0 * run_along) / squared).sum(0) < 0,
         ahead_m=ahead_m,

@@ -8,7 +8,7 @@ import numpy as np
 from onboard.advice.helm import Way
 from onboard.chart.fairway import Fairway
 from onboard.events import SLICE_S
-from onboard.geo import Array, bearing_deg
+from onboard.geo import Array, bearing_deg, norm
 from onboard.motion import Handling
 
 STEPS = 36
@@ -51,6 +51,12 @@ class Situation:
     @property
     def domain_s(self) -> float:
         return self.domain_m / self.handling.service_speed_mps
+
+    @property
+    def error_m(self) -> float:
+        """How closely she can be put where a plan says. A current or a slow helm makes it worse."""
+        late_m = self.handling.service_speed_mps * max(self.handling.helm_delay_s - SLICE_S, 0)
+        return max(5, 0.025 * self.domain_m) + 12 * float(norm(self.current_mps)) + 0.2 * late_m
 
     @property
     def pace(self) -> float:
