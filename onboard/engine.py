@@ -32,13 +32,21 @@ class Engine:
     """A refused model raises `UserError`, unless `patient`: then each slice says so and retries.
 
     `brief` leaves `targets` empty, for a reader who has no use for the costliest part of a record.
+    Only the display shows `why`, so without `explains` there is none.
     """
 
-    def __init__(self, settings: Settings, *, patient: bool = False, brief: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        patient: bool = False,
+        brief: bool = False,
+        explains: bool = True,
+    ) -> None:
         self.settings = settings
         self.water = models.load_water(settings)
         self.latest: Slice | None = None
-        self._patient, self._brief = patient, brief
+        self._patient, self._brief, self._explains = patient, brief, explains
         self._lookout = Lookout(settings)
         self._adviser = models.Loader(lambda: models.load_adviser(settings, self.water), patient)
         self._pattern = models.Loader(lambda: models.load_pattern(settings), patient)
@@ -50,6 +58,7 @@ class Engine:
         self._now: Situation | None = None
         self._advised_for: Terminal | None = None  # the destination of the advice in force
         self._steady_s = self._started_s = self._stepped_s = 0.0
+        self._idle = False
         self._input_fault: str | None = None
         self._logged: set[type] = set()
         if settings.route.terminals:
@@ -65,8 +74,13 @@ class Engine:
         """The slices that fall due. A command makes none of its own, but renews `latest`."""
         slices = []
         try:
+            if self._idle:  # the last slice is out
+                self._idle = False
+                if self._advised_for and self._adviser.model:
+                    self._adviser.model.look_further()
             for scene in self._lookout.feed(event):
                 slices.append(self._slice(scene))
+                self._idle = True
         except Exception as error:
             self._input_fault = self._fault(error)
         if type(event) is Command and self.check(event) is None:
@@ -169,7 +183,8 @@ class Engine:
                 scene, risk, self.settings.planner, outlook, decision, levels, order
             )
         content = self._record(scene, now, targets, fault)
-        return Slice(scene.time_s, content, record.why(scene, outlook, decision), scene, risk)
+        why = record.why(scene, outlook, decision) if self._explains else None
+        return Slice(scene.time_s, content, why, scene, risk)
 
     def _outlook(self, scene: Scene) -> Outlook | None:
         if not self.settings.planner.pattern:

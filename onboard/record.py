@@ -80,7 +80,7 @@ def why(scene: Scene, outlook: Outlook | None, decision: Decision | None) -> dic
         lat, lon = Frame(traffic.lat[row], traffic.lon[row]).to_degrees(offsets_m)
         track = np.column_stack([FORECAST_S, lat, lon]).round(6).tolist()
         forecasts.append({"id": traffic.ids[row], "track": track})
-    return {**decision.why, "forecasts": forecasts}
+    return {**decision.why(), "forecasts": forecasts}
 
 
 def own_part(own: Own | None, planner: Planner) -> dict[str, Any] | None:

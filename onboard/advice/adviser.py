@@ -8,6 +8,7 @@ import numpy as np
 from onboard.advice import orders, passings, proposals
 from onboard.advice.colreg import Duties
 from onboard.advice.current import Current
+from onboard.advice.explanation import explain
 from onboard.advice.helm import Helm, Way
 from onboard.advice.judge import Commitments, Verdicts, judge
 from onboard.advice.lag import Lag
@@ -16,7 +17,7 @@ from onboard.advice.pattern.outlook import Outlook
 from onboard.advice.plans import Plans, Source
 from onboard.advice.policy import Policy
 from onboard.advice.prediction import Ships, predict
-from onboard.advice.result import Advice, Candidate, Decision, Trial, Why
+from onboard.advice.result import Advice, Decision, Trial
 from onboard.advice.rollout import sail
 from onboard.advice.search import Search
 from onboard.advice.situation import Situation
@@ -119,6 +120,10 @@ class Adviser:
             self._sides = {}
         return decision
 
+    def look_further(self) -> None:
+        """Work ahead for the next slice, which otherwise does this itself."""
+        self._search.scout.work()
+
     def _choose(
         self, situation: Situation, ships: Ships, now_s: float
     ) -> tuple[Verdicts, int, dict[str, float]]:
@@ -147,7 +152,7 @@ class Adviser:
         assert scene.own is not None
         situation, order = verdicts.passages.situation, verdicts.first_order(chosen)
         compass, name = scene.own.heading_deg is not None, partial(_name, scene)
-        tracks, met = passings.tracks(verdicts, passage.frame), passings.passings(verdicts, chosen)
+        met = passings.passings(verdicts, chosen)
         following = orders.next_order(verdicts, chosen, compass=compass)
         action = orders.action(situation, order, present, compass=compass)
         reason = orders.reason(verdicts, chosen, met, self._duties, name, passage.name)
@@ -177,24 +182,13 @@ class Adviser:
             order_number=self._order_number,
             next=following,
             arrival_in_s=round(float(verdicts.passages.arrival_s[chosen])),
-            track=tracks[chosen],
+            track=passings.track(verdicts, chosen, passage.frame),
             passings=met,
             unsafe_courses_deg=passings.unsafe_courses_deg(situation, verdicts.ships),
             current={"set_deg": set_deg, "drift_kn": round(drift_kn, 1)} if drift_kn else None,
         )
-        candidates: dict[str, Candidate] = {}
-        for plan in sorted(range(len(tracks)), key=lambda n: (n != chosen, verdicts.cost_s[n])):
-            if (label := orders.label(verdicts, plan, present)) not in candidates:
-                source = Source(verdicts.plans.source[plan]).name.lower()
-                lost = plan != chosen
-                candidates[label] = Candidate(
-                    label=label,
-                    source="held" if plan == 0 and self._announced_s < scene.time_s else source,
-                    verdict=orders.rejection(verdicts, plan, chosen, name) if lost else "chosen",
-                    cost_s=round(float(verdicts.cost_s[plan])),
-                    track=tracks[plan],
-                )
-        why = Why(q_values=q_values, candidates=list(candidates.values()))
+        held = self._announced_s < scene.time_s
+        why = partial(explain, verdicts, chosen, present, held, q_values, passage.frame, name)
         return Decision(advice, [passing["id"] for passing in met], why)
 
     def trial(
@@ -224,7 +218,7 @@ class Adviser:
             speed_kn=speed_kn,
             safe=safe,
             aground_in_s=round(aground_s) if np.isfinite(aground_s) else None,
-            track=passings.tracks(verdicts, passage.frame)[0],
+            track=passings.track(verdicts, 0, passage.frame),
             passings=passings.passings(verdicts, 0),
             text=f"Clear for {lasting_s / 60:.0f} min"
             if safe

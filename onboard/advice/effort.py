@@ -52,7 +52,7 @@ def order_cost_s(
     other |= np.abs(speeds[0] - speeds[0, HELD]) > NEW_ORDER_MPS
     putting_off = (size[0] < 0.5) & ~pushed[0]
     haste = max(0.0, 1 - order_age_s / (30 * situation.pace))
-    hasty_s = haste * HASTY_CHANGE_S * (1 + (apart_deg / 45) ** 2)
+    hasty_s = haste * HASTY_CHANGE_S * (1 + (apart_deg / 60) ** 2)
     cost_s += (CHANGE_OF_MIND_S + hasty_s) * (other & ~putting_off) + FLICKER_S
     if situation.berthed:  # the time of departure should not wander
         cost_s += np.minimum(0.05 * np.abs(lasting_s[0] - lasting_s[0, HELD]), 8)

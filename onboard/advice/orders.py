@@ -20,17 +20,6 @@ _PASSING = {
     "port": "leave {} to port",
     "starboard": "leave {} to starboard",
 }
-_FAULTS = {
-    "domain": "enters a domain",
-    "water": "too near shoal water",
-    "berth": "reaches the berth too fast",
-    "rules": "against the steering rules",
-    "close": "passes too close",
-    "bow": "crosses a bow",
-    "side": "changes a passing side",
-    "orders": "needs more orders",
-    "time": "takes longer",
-}
 
 
 def differs(order: Way, other: Way) -> bool:
@@ -132,19 +121,3 @@ def reason(
     if avoiding and causes:
         return f"keep clear of {name(verdicts.ships.ids[trouble.argmax()])}"
     return f"for {destination}"
-
-
-def label(verdicts: Verdicts, plan: int, present: Way) -> str:
-    text = action(verdicts.passages.situation, verdicts.first_order(plan), present, compass=True)
-    later = later_orders(verdicts, plan)
-    if not later or not verdicts.plans.used[plan]:
-        return f"{text}, direct"
-    return f"{text} for {later[0][0]} s" + f", then {len(later)} more" * (len(later) > 1)
-
-
-def rejection(verdicts: Verdicts, plan: int, chosen: int, name: Namer) -> str:
-    """Why a plan lost to the chosen one."""
-    if not verdicts.safe[plan]:
-        return f"unsafe: {danger(verdicts, plan, name)}"
-    costs_s = verdicts.costs_s
-    return _FAULTS[max(costs_s, key=lambda part: costs_s[part][plan] - costs_s[part][chosen])]

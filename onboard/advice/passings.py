@@ -16,14 +16,13 @@ _RING_HORIZON_S = 180
 _RING_WATER_S = np.linspace(5, 60, 8, dtype=np.float32)
 
 
-def tracks(verdicts: Verdicts, frame: Frame) -> list[Track]:
-    """Each plan's track, as far as its arrival or the horizon."""
+def track(verdicts: Verdicts, plan: int, frame: Frame) -> Track:
+    """As far as its arrival or the horizon."""
     passages = verdicts.passages
-    times_s = np.minimum(passages.situation.times_s[:, None], passages.arrival_s)
-    lat, lon = frame.to_degrees(pair(*passages.at(times_s)[2:]).astype(float))
-    points = np.array([times_s.astype(float).round(1), lat.round(6), lon.round(6)]).T
-    counts = (times_s < passages.arrival_s).sum(0) + 1
-    return [track[:count].tolist() for track, count in zip(points, counts, strict=True)]
+    times_s, arrival_s = passages.situation.times_s, passages.arrival_s[plan]
+    times_s = np.minimum(times_s[: np.searchsorted(times_s, arrival_s) + 1], arrival_s)
+    lat, lon = frame.to_degrees(pair(*passages.at(times_s[:, None])[2:])[:, plan].astype(float))
+    return np.array([times_s.astype(float).round(1), lat.round(6), lon.round(6)]).T.tolist()
 
 
 def passings(verdicts: Verdicts, plan: int) -> list[Passing]:

@@ -53,6 +53,8 @@ def fan(situation: Situation, rng: np.random.Generator) -> Plans:
 
 def after_standing_on(situation: Situation, plans: Plans, wait_s: float) -> Plans:
     """The same plans, begun once she has held her course and speed for a time."""
+    if not wait_s:
+        return plans
     legs = np.roll(plans.legs, 1, axis=1)
     legs[:, 0] = HOME, situation.handling.service_speed_mps, wait_s + SLICE_S
     return Plans.tidy(legs, plans.source)
@@ -81,7 +83,7 @@ def vary(situation: Situation, parents: Plans, rng: np.random.Generator, count: 
     children = parents[(len(parents) * rng.random(count) ** 1.7).astype(int)]
     legs, (kind, reach, timing) = children.legs, rng.random((3, count))
     used = legs[..., DURATION] > 0
-    boldness = (0.12 + reach**2)[:, None]
+    boldness = (0.08 + 0.8 * reach**2)[:, None]
     noise, picks = rng.standard_normal((2, count, LEGS)), rng.random((3, count, LEGS))
     picks[0, :, 0] += 0.15  # the order in force is the dearest to change
     legs[..., HEADING] += 18 * boldness * noise[0] * (picks[0] < 0.65)

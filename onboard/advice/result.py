@@ -1,5 +1,6 @@
 """What the adviser hands to the bridge. Tracks are lists of [seconds from now, lat, lon]."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
@@ -63,7 +64,7 @@ class Why(TypedDict):
 class Decision:
     advice: Advice
     unresolved: list[int]  # ids of the ships still to be passed
-    why: Why
+    why: Callable[[], Why]  # worked out only if someone asks
 
 
 class Trial(TypedDict):

@@ -1,7 +1,6 @@
 """Choose a plan: hold the present one unless the policy or the search finds a clearly better."""
 
 from collections.abc import Callable
-from enum import IntEnum
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from onboard.advice.orders import differs
 from onboard.advice.plans import DIRECT, HELD, Plans
 from onboard.advice.prediction import Ships
 from onboard.advice.rollout import sail
-from onboard.advice.sieve import sift
+from onboard.advice.scout import Scout
 from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
 from onboard.geo import Array
@@ -19,16 +18,8 @@ from onboard.geo import Array
 SEARCHED_SHIPS = 14  # the finalists are checked against every ship
 FINALISTS = 5
 HOPEFULS = 4
-SCATTERED = 600
-PRESSING_S = 15.0  # a gain or a loss this large is acted on in the same slice
-
-
-class Turn(IntEnum):
-    """The ways of finding a plan take turns. The fan is first, since it misses no simple one."""
-
-    FAN = 0
-    POLICY = 1
-    SCATTER = 2
+VARIED = 190
+PRESSING_S = 25.0  # a gain or a loss this large is acted on in the same slice
 
 
 def _best_of_each_kind(verdicts: Verdicts, cost_s: Array, count: int) -> Array:
@@ -54,10 +45,10 @@ class Search:
     """It goes on from slice to slice, so each slice needs to do only a little of it."""
 
     def __init__(self) -> None:
+        self.scout = Scout()
         self._kept, self._kept_s = proposals.direct(), 0.0  # the held plan, then its rivals
-        self._proposed: list[Plans] = []  # by the policy, and yet to be judged
         self._gaps_m: dict[int, float] = {}
-        self._quiet, self._turns = True, 0
+        self._quiet = True
         self._cost_s = -np.inf  # of the held plan, when it was chosen
         self._pending = False  # a better order was found, and waits one slice to be refined
 
@@ -71,54 +62,58 @@ class Search:
     ) -> tuple[Verdicts, int]:
         """The finalists, judged closely, and which of them to follow."""
         elapsed_s, self._kept_s = now_s - self._kept_s, now_s
-        self._kept, *self._proposed = (
-            plans.after(elapsed_s, berthed=situation.berthed)
-            for plans in (self._kept, *self._proposed)
-        )
+        self._kept = self._kept.after(elapsed_s, berthed=situation.berthed)
         self._cost_s -= elapsed_s
         opening = Plans.join([self._kept[:1], proposals.direct()])
         # Where things happen slowly, a safe plan needs no second thoughts in every slice.
-        resting = now_s // SLICE_S % int(situation.pace) > 0
-        asking = not resting and ask_policy and self._turns % len(Turn) == Turn.POLICY
-        if self._quiet or ((resting or asking) and not self._pending):
+        resting = now_s // SLICE_S % int(situation.pace) > 0 and not self._pending
+        if (was_quiet := self._quiet) or resting:
             verdicts = judge(sail(situation, opening), ships, commitments, closely=True)
             self._note(verdicts)
             as_planned = verdicts.cost_s[HELD] < self._cost_s + PRESSING_S * situation.pace
-            if self._quiet:
-                self._pending, self._proposed = False, []
+            if self._quiet or (resting and verdicts.safe[HELD] and as_planned):
+                self._pending = False
                 return verdicts, HELD
-            if verdicts.safe[HELD] and as_planned and (resting or asking):
-                if asking and ask_policy:
-                    self._proposed, self._turns = [ask_policy()], self._turns + 1
-                return verdicts, HELD
-        rng = np.random.default_rng(int(abs(now_s)))  # so that a replay makes the same choices
-        return self._search(situation, ships, commitments, opening, rng)
 
-    def _search(
+        gaps_m = [self._gaps_m.get(ship, 0) for ship in ships.ids.tolist()]
+        near = ships[np.argsort(gaps_m, kind="stable")[:SEARCHED_SHIPS]]
+        rng = np.random.default_rng(int(abs(now_s)))  # so that a replay makes the same choices
+        wait_s = commitments.duties.stand_on_for_s if commitments.duties else 0
+        # Looking widely and refining take turns, so that no slice is slow.
+        fresh = self.scout.report(situation, now_s)
+        if was_quiet:
+            fresh = proposals.after_standing_on(situation, proposals.fan(situation, rng), wait_s)
+        varied = proposals.vary(situation, self._kept, rng, VARIED if fresh is None else 20)
+        ideas = [self._kept[1:], varied] + ([] if fresh is None else [fresh])
+        if situation.berthed and situation.speed_advice:
+            ideas.append(proposals.waits(situation))
+        verdicts, chosen = self._best(situation, ships, near, commitments, opening, ideas, rng)
+        if not self._quiet and (fresh is None or was_quiet):
+            self.scout.send(situation, near, now_s, wait_s, rng, ask_policy)
+        return verdicts, chosen
+
+    def _best(
         self,
         situation: Situation,
         ships: Ships,
+        near: Ships,
         commitments: Commitments,
         opening: Plans,
+        ideas: list[Plans],
         rng: np.random.Generator,
     ) -> tuple[Verdicts, int]:
-        gaps_m = [self._gaps_m.get(ship, 0) for ship in ships.ids.tolist()]
-        near = ships[np.argsort(gaps_m, kind="stable")[:SEARCHED_SHIPS]]
+        def tried(parts: list[Plans]) -> Verdicts:
+            return judge(sail(situation, Plans.join([opening, *parts])), near, commitments)
 
-        def tried(parts: list[Plans], rough: int = 0) -> Verdicts:
-            passages = sail(situation, Plans.join([opening, *parts]))
-            return judge(sift(passages, near, rough) if rough else passages, near, commitments)
-
-        refined, self._pending = self._pending, False
-        found = tried(*self._proposals(situation, commitments, rng, refined))
+        found, refined, self._pending = tried(ideas), self._pending, False
         best = int(found.cost_s.argmin())
         gain_s = found.cost_s[HELD] - found.cost_s[best]
         pressing = not found.safe[HELD] or gain_s > PRESSING_S or commitments.order_age_s is None
-        if not found.safe[best] or (pressing and not refined and _new_order(found, best)):
+        if not found.safe[best] or (pressing and _new_order(found, best)):
             # A new order will be held for a while: make it a good one.
             leaders = found.plans[_best_of_each_kind(found, found.cost_s, 8)]
-            parts = [leaders, proposals.vary(situation, leaders, rng, 60)]
-            found = tried(parts if found.safe[best] else [*parts, proposals.fan(situation, rng)])
+            ideas = [leaders, proposals.vary(situation, leaders, rng, 60)]
+            found = tried(ideas if found.safe[HELD] else [*ideas, proposals.fan(situation, rng)])
 
         finalists = np.append([HELD, DIRECT], _best_of_each_kind(found, found.cost_s, FINALISTS))
         verdicts = judge(found.passages[finalists], ships, commitments, closely=True)
@@ -136,27 +131,4 @@ class Search:
         self._gaps_m = dict(zip(verdicts.ships.ids.tolist(), gaps_m.tolist(), strict=True))
         self._quiet = _nothing_to_gain(verdicts)
         if self._quiet:
-            self._turns = 0
-
-    def _proposals(
-        self,
-        situation: Situation,
-        commitments: Commitments,
-        rng: np.random.Generator,
-        refining: bool,
-    ) -> tuple[list[Plans], int]:
-        """What to try in this slice, and how many of the last plans are only rough ideas."""
-        rivals = self._kept[1:]
-        if refining:
-            return [rivals, proposals.vary(situation, rivals, rng, 130)], 0
-        turn, self._turns = self._turns % len(Turn), self._turns + 1
-        parts, self._proposed = [rivals, *self._proposed], []
-        if situation.berthed and situation.speed_advice:
-            parts.append(proposals.waits(situation))
-        parts.append(proposals.vary(situation, self._kept, rng, 40 if turn else 50))
-        if turn == Turn.SCATTER:
-            return [*parts, proposals.scatter(situation, rng, SCATTERED)], SCATTERED
-        fan = proposals.fan(situation, rng)
-        if commitments.duties and (wait_s := commitments.duties.stand_on_for_s):
-            fan = proposals.after_standing_on(situation, fan, wait_s)
-        return [*parts, fan], 0
+            self.scout = Scout()

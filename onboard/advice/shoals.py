@@ -55,8 +55,8 @@ def cost_s(
     aground = ((short_m > 0) * urgency * (1 + np.minimum(short_m / 20, 3))).max(0)
     # A turn that is a second or two early or late moves a fast ship a long way.
     comfort_m, least_m = (
-        10 + 0.25 * situation.length_m + 2 * speed_mps,
-        situation.beam_m + 1.5 * speed_mps,
+        10 + 0.25 * situation.length_m + 1.2 * speed_mps,
+        situation.beam_m + speed_mps,
     )
     close = np.minimum(np.maximum(1 - clearance_m / comfort_m, 0), 3) ** 2
     grazing = (np.maximum(1 - clearance_m / least_m, 0) * under_way)[1:].max(0)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from onboard.advice.plans import Plans
 from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
-from onboard.advice.rollout import Passages
+from onboard.advice.rollout import Passages, sail
+from onboard.advice.situation import Situation
 from onboard.geo import Array, pair
 
 _SIFTED = 40
@@ -31,8 +33,5 @@ def _rough_cost_s(passages: Passages, ships: Ships) -> Array:
     )
 
 
-def sift(passages: Passages, ships: Ships, rough: int) -> Passages:
-    """The same batch, with only the most promising of its last `rough` plans."""
-    sure = len(passages.plans) - rough
-    best = sure + np.argsort(_rough_cost_s(passages, ships)[sure:], kind="stable")[:_SIFTED]
-    return passages[np.append(np.arange(sure), best)]
+def sift(situation: Situation, ships: Ships, plans: Plans) -> Plans:
+    return plans[np.argsort(_rough_cost_s(sail(situation, plans), ships), kind="stable")[:_SIFTED]]

@@ -12,7 +12,7 @@ SURROUND_M = 2500.0  # the least water taken in round a passage
 _FARTHEST_M = 30_000.0  # the most
 _FINEST_STEP_M = 6.0
 _MOST_NODES = 1_500_000
-_OFFING_S = 6.0  # a fast ship keeps further off, since a second's error in a turn is many metres
+_OFFING_S = 4.0  # a fast ship keeps further off, since a second's error in a turn is many metres
 _PIER_M = 1.0
 _LAND_COST = 10  # a berth's approach goes this far by water to save a metre over land
 

@@ -62,7 +62,7 @@ def replay(
         raise UserError("--report and --csv name the same file")
     settings = load_settings(config) if config else None
     brief = not (jsonl or mqtt or report or csv or display)
-    playback = Playback(logs, settings, mmsi=mmsi, brief=brief, warn=_say)
+    playback = Playback(logs, settings, mmsi=mmsi, brief=brief, explains=display, warn=_say)
     gc.freeze()  # or every full collection, and the exit, would walk all the libraries
     if display:
         from onboard.outputs.display.replay import serve_replay

@@ -22,10 +22,11 @@ class Playback:
         *,
         mmsi: int | None = None,
         brief: bool = False,
+        explains: bool = True,
         warn: Callable[[str], object] = lambda text: None,
     ) -> None:
         self._runs, self._settings, self._mmsi, self._warn = split_runs(paths), settings, mmsi, warn
-        self._brief = brief
+        self._brief, self._explains = brief, explains
         self.engine = self._engine(self._runs[0])  # the one that made the latest slice
         self.lacks: list[str] = []
 
@@ -48,7 +49,7 @@ class Playback:
             ship = settings.ship.model_copy(update={"mmsi": self._mmsi})
             settings = settings.model_copy(update={"ship": ship})
         try:
-            engine = Engine(settings, brief=self._brief)
+            engine = Engine(settings, brief=self._brief, explains=self._explains)
         except UserError as error:
             if stored is None:
                 raise

@@ -66,7 +66,9 @@ def sail(
 ) -> Voyage:
     """Until she arrives, grounds or is late. The same scenario gives the same voyage."""
     with tempfile.TemporaryDirectory() as folder:
-        engine = Engine(settings_for(scenario, Path(folder, "water.geojson")))
+        engine = Engine(
+            settings_for(scenario, Path(folder, "water.geojson")), explains=bool(on_slice)
+        )
     ferry, equipment, slice_ms = Ferry(scenario), Equipment(scenario, START_S), []
     while True:
         time_s = START_S + ferry.second
