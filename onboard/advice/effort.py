@@ -14,7 +14,7 @@ EASING_S = 4.0  # a change of course is preferred to one of speed
 CHANGE_OF_MIND_S = 3.0
 HASTY_CHANGE_S = 5.0  # more, just after the last order, and most of all for a reversal
 FLICKER_S = 0.7  # the next order and its countdown are on the display too
-FUEL = 0.12  # for each second at service speed: she should rather wait than steam in circles
+FUEL = 0.02  # for each second at service speed: she should rather wait than steam in circles
 
 
 def order_cost_s(

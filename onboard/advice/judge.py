@@ -21,9 +21,9 @@ MAKING_WAY_MPS = 1.2  # a slower ship has no bow to cut
 # Each is the time that a master would lose to avoid it.
 DOMAIN_ENTERED_S = 600.0
 GRAZING_S = 210.0
-CROWDING_S = 70.0
+CROWDING_S = 60.0
 BOW_CUT_S = 120.0
-AGAINST_HABIT_S = 4.0  # passing ahead, with clear room, where masters pass astern
+AGAINST_HABIT_S = 3.0  # passing ahead, with clear room, where masters pass astern
 CHANGED_SIDE_S = 14.0
 
 

@@ -18,7 +18,7 @@ from onboard.geo import Array
 SEARCHED_SHIPS = 14  # the finalists are checked against every ship
 FINALISTS = 5
 HOPEFULS = 4
-VARIED = 190
+VARIED = 200
 PRESSING_S = 25.0  # a gain or a loss this large is acted on in the same slice
 
 
