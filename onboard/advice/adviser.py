@@ -45,6 +45,9 @@ class Adviser:
         self.version = self._policy.version if self._policy else "none"
         self._passages: dict[tuple[Terminal, float, float], Passage] = {}
         self._passage: Passage | None = None
+        # Once glibc has freed a block this large it keeps smaller ones for reuse, and the
+        # look-ahead's arrays no longer cost fresh pages in every slice.
+        np.empty(8_000_000, np.uint8)
         self._order_number = 0
         self._lag = Lag(settings.ship.handling)
         self.reset()

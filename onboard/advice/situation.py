@@ -61,7 +61,7 @@ class Situation:
     @property
     def pace(self) -> float:
         """How much slower things happen than on a river: open-sea domains take minutes to cross."""
-        return max(1.0, self.domain_s / 40)
+        return max(1.0, (self.domain_s - 20) / 35)
 
 
 def check_times(handling: Handling, domain_m: float) -> Array:
