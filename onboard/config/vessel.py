@@ -1,14 +1,15 @@
 """Settings for the ship, her route and the adviser."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from onboard.config.table import RelativePath, Table
 from onboard.geo import KNOT_MPS, Array
 from onboard.motion import Handling
 
+_ANY_CASE = BeforeValidator(lambda text: str(text).lower())
 PAPER_LENGTH_M = 79.0
 PAPER_BEAM_M = 14.0
 
@@ -54,7 +55,7 @@ class Route(Table):
 
 
 class Planner(Table):
-    rules: Literal["colreg", "inland"] = "colreg"
+    rules: Annotated[Literal["colreg", "inland"], _ANY_CASE] = "colreg"
     domain_lengths: float = Field(1.5, gt=0, le=100)
     policy_radius_domains: float = Field(2.0, ge=1, le=10)
     economy_weight: float = Field(0.7, ge=0, le=1)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
+from onboard.advice.adviser import Adviser
 from onboard.config.vessel import Planner, Ship
 from onboard.engine import Engine
 from onboard.geo import KNOT_MPS, norm, signed_deg, vector
@@ -186,3 +187,10 @@ def test_she_is_not_turned_about_as_a_slow_helm_carries_her_over_the_destination
     _, result, slices = run(crossing(ship=ferry, speed_mps=20 * KNOT_MPS))
     assert result.safe
     assert max(abs(a["change_deg"]) for a in advice(slices)) < 5
+
+
+def test_work_done_between_slices_makes_no_difference_to_the_advice(monkeypatch):
+    scenario = crossing(ship(100, meets_m=350), ship(270, number=2, meets_m=500), north_m=650)
+    prepared = advice(run(scenario)[2])
+    monkeypatch.setattr(Adviser, "look_further", lambda self: None)
+    assert advice(run(scenario)[2]) == prepared

@@ -49,6 +49,8 @@ def test_it_replays_or_says_what_it_lacks(shared, name):
     said = re.findall("|".join((OWN, TARGETS, TIME, SHORT)), f"{result.stderr}{result.exception}")
     assert (len(lines), said) == LOGS[name]
     assert (result.exit_code == 0) == bool(lines)
+    states = {json.loads(line)["handover"]["state"] for line in lines}
+    assert states <= {"unavailable" if OWN in said else "manual"}
     assert "internal fault" not in result.stdout
     for line in lines[:: 1 + len(lines) // 4]:
         validate("slice", json.loads(line))
