@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 
 import pytest
 from typer.testing import CliRunner
@@ -49,6 +50,8 @@ def test_it_replays_or_says_what_it_lacks(shared, name):
     said = re.findall("|".join((OWN, TARGETS, TIME, SHORT)), f"{result.stderr}{result.exception}")
     assert (len(lines), said) == LOGS[name]
     assert (result.exit_code == 0) == bool(lines)
+    times_s = [datetime.fromisoformat(json.loads(line)["time"]).timestamp() for line in lines]
+    assert [time_s - times_s[0] for time_s in times_s] == list(range(0, 5 * len(lines), 5))
     states = {json.loads(line)["handover"]["state"] for line in lines}
     assert states <= {"unavailable" if OWN in said else "manual"}
     assert "internal fault" not in result.stdout
