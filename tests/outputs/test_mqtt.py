@@ -3,6 +3,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 import pytest
 
@@ -124,24 +125,30 @@ def test_the_embedded_broker_drops_a_subscriber_that_stops_reading():
     connect = b"\x10\x0d\x00\x04MQTT\x04\x02\x00\x00\x00\x01x"
     subscribe = b"\x82\x06\x00\x01\x00\x01#\x00"
 
+    def broker_tasks(name=""):
+        names = [task.get_coro().__qualname__ for task in asyncio.all_tasks()]
+        return sum(f"ProtocolHandler.{name}" in each for each in names)
+
     async def scenario():
-        async with embedded(0) as port, running(Mqtt(embedded_port=port)) as (publisher, _):
-            with socket.create_connection((HOST, port)) as stalled:
-                stalled.send(connect + subscribe)
-                before = len(asyncio.all_tasks())
+        async with embedded(0) as port:
+            async with running(Mqtt(embedded_port=port)) as (publisher, _):
+                with socket.create_connection((HOST, port)) as stalled:
+                    stalled.send(connect + subscribe)
+                    await soon(partial(flood, publisher, stalled))
+                assert publisher.fault is None
+            await soon(lambda: broker_tasks() == 0)
 
-                def flood():
-                    publisher.offer(record(targets="x" * 100_000))
-                    with pytest.raises(OSError) as error:
-                        stalled.send(b"\xc0\x00")  # a ping
-                        raise BlockingIOError
-                    return error.type is not BlockingIOError
+    def flood(publisher, stalled):
+        backlogs.append(broker_tasks("mqtt_publish"))
+        publisher.offer(record(targets="x" * 100_000))
+        with suppress(OSError):
+            stalled.send(b"\xc0\x00")  # a ping
+            return False
+        return True
 
-                await soon(flood)
-            await soon(lambda: len(asyncio.all_tasks()) <= before)
-            return publisher.fault
-
-    assert asyncio.run(scenario()) is None
+    backlogs = []
+    asyncio.run(scenario())
+    assert max(backlogs) > 10 * len(PARTS)
 
 
 def test_the_mosquitto_sample_with_tls_and_credentials_from_a_file(tmp_path, need, capsys):
