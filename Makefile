@@ -8,7 +8,7 @@ demo: .venv/runtime.done
 	$(BIN)/ferrypilot demo
 
 test: .venv/tests.done
-	$(BIN)/pytest --numprocesses 4
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 check: .venv/tests.done
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from onboard.geo import Frame
 _FAULTS = {
     "domain": "enters a domain",
     "water": "too near shoal water",
+    "late": "dangerous if followed late",
     "berth": "reaches the berth too fast",
     "rules": "against the steering rules",
     "close": "passes too close",

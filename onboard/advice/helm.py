@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from onboard.advice.lag import Lag
 from onboard.events import SLICE_S
-from onboard.geo import Array, signed_deg
+from onboard.geo import Array, signed_deg, vector
 from onboard.motion import FULL_STEERAGE_MPS, Handling, make_way
 
 NEW_ORDER_DEG = 5.0
@@ -17,6 +17,13 @@ class Way(NamedTuple):
 
     heading_deg: float
     speed_mps: float
+
+
+class Start(NamedTuple):
+    """Her way and place when a new order takes effect."""
+
+    way: Way
+    position_m: Array
 
 
 class Helm:
@@ -49,8 +56,12 @@ class Helm:
             acting = order
         return way, east_m, north_m
 
-    def after_delay(self, now_s: float, way: Way, position_m: Array) -> tuple[Way, Array]:
-        """Her way and place in still water after the helm delay. Call it once in each slice."""
+    def after_delay(self, now_s: float, way: Way, position_m: Array) -> tuple[Start, Start | None]:
+        """Where the helm delay leaves her in still water. Call it once in each slice.
+
+        A helm that is not following is expected to hold on. The second start is then where she
+        will be if it takes up the order in force after all.
+        """
         self._lag.watch(now_s, way.heading_deg)
         if self._expected:
             before, expected = self._expected
@@ -61,11 +72,11 @@ class Helm:
             elif abs(pushed) > 0.15:
                 self.following = (way.speed_mps - before.speed_mps) / pushed > 0.25
         delay_s = self.handling.helm_delay_s
+        later, *made_m = self._run(now_s, way, delay_s)
+        obeying = Start(later, position_m + made_m)
         if self.following:
-            later, *made_m = self._run(now_s, way, delay_s)
-        else:
-            later, made_m = way, list(make_way(self.handling, *way, *way, delay_s)[2:])
-        return later, position_m + made_m
+            return obeying, None
+        return Start(way, position_m + vector(way.speed_mps * delay_s, way.heading_deg)), obeying
 
     def give(self, now_s: float, way: Way, order: Way) -> None:
         effect_s = now_s + self.handling.helm_delay_s

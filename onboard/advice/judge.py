@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from onboard.advice import shoals
+from onboard.advice import doubts, shoals
 from onboard.advice.colreg import SEEN_DEG, Duties
 from onboard.advice.effort import order_cost_s
 from onboard.advice.helm import Way
@@ -73,7 +73,8 @@ class Verdicts:
     def safe(self) -> Array:
         situation = self.passages.situation
         afloat = self.aground_s > shoals.horizon_s(situation)
-        return ~self.entered.any(0) & afloat & (situation.no_way is None)
+        either_way = self.costs_s.get("taken up", 0) == 0
+        return ~self.entered.any(0) & afloat & either_way & (situation.no_way is None)
 
 
 def _bow_cost_s(ships: Ships, meetings: Meetings) -> Array:
@@ -139,6 +140,8 @@ def judge(
     }
     if situation.berthing:
         costs_s["berth"] = _berth_cost_s(passages, off_m, speed * (times_s[:, None] <= arrival_s))
+    if situation.taken_up:
+        costs_s |= doubts.costs_s(passages, ships, situation.taken_up)
     if commitments.duties:
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns_deg)
     costs_s = {name: cost * situation.pace for name, cost in costs_s.items()} | {"time": arrival_s}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from onboard.advice import shoals
 from onboard.advice.colreg import STANDING_ON, Duties
 from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS, Way
 from onboard.advice.judge import Verdicts
@@ -82,9 +83,10 @@ def next_order(verdicts: Verdicts, plan: int, *, compass: bool) -> Order | None:
 def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
     """What makes an unsafe plan unsafe."""
     if not (entered := verdicts.entered[:, plan]).any():
-        return (
-            verdicts.passages.situation.no_way or f"shoal water in {verdicts.aground_s[plan]:.0f} s"
-        )
+        situation, aground_s = verdicts.passages.situation, verdicts.aground_s[plan]
+        if situation.taken_up and aground_s > shoals.horizon_s(situation):
+            return situation.no_way or "a close call if the helm takes up the last order"
+        return situation.no_way or f"shoal water in {aground_s:.0f} s"
     closest_m = np.where(entered, verdicts.meetings.distance_m[:, :, plan].min(0), np.inf)
     return f"{name(verdicts.ships.ids[closest_m.argmin()])} at {closest_m.min():.0f} m"
 

@@ -32,7 +32,7 @@ def sounding_times_s(passages: Passages) -> Array:
     return np.linspace(0, until_s, count, dtype=np.float32)
 
 
-def _shortfall_m(clearance_m: Array) -> Array:
+def shortfall_m(clearance_m: Array) -> Array:
     """How far aground at each time. A ship that starts too close must only not get closer."""
     allowed_m = np.minimum(np.maximum.accumulate(clearance_m, axis=0) - 4, 0)
     return np.maximum(allowed_m - clearance_m, 0)
@@ -50,7 +50,7 @@ def cost_s(
     """The cost of shoal water to each plan, and when it grounds."""
     times = times_s[:, None]
     under_way = times <= arrival_s
-    short_m = _shortfall_m(clearance_m) * under_way
+    short_m = shortfall_m(clearance_m) * under_way
     urgency = 1 / (1 + (times / horizon_s(situation)) ** 2)
     aground = ((short_m > 0) * urgency * (1 + np.minimum(short_m / 20, 3))).max(0)
     # A turn that is a second or two early or late moves a fast ship a long way.

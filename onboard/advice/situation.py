@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from onboard.advice.helm import Way
+from onboard.advice.helm import Start, Way
 from onboard.chart.fairway import Fairway
 from onboard.events import SLICE_S
 from onboard.geo import Array, bearing_deg, norm
@@ -29,6 +29,7 @@ class Situation:
     here_m: Array
     start_m: Array  # where she will be when an order given now takes effect
     start: Way
+    taken_up: Start | None  # while the helm ignores the order in force: the start if it obeys now
     order: Way  # the order in force
     times_s: Array  # the instants at which plans are checked, from 0
     speed_advice: bool

@@ -189,6 +189,21 @@ def test_she_is_not_turned_about_as_a_slow_helm_carries_her_over_the_destination
     assert max(abs(a["change_deg"]) for a in advice(slices)) < 5
 
 
+@pytest.mark.parametrize(
+    ("rock_m", "east_m"), [((13, 296), 221), ((4, 211), 400), ((43, 265), 467)]
+)
+def test_a_helm_that_takes_up_ignored_advice_at_the_last_moment_clears_a_rock(rock_m, east_m):
+    # The simulated helm ignores the advice for the minute before the start.
+    scenario = crossing(
+        ship=Ship(length_m=30, beam_m=10, service_speed_kn=27),
+        speed_mps=27 * KNOT_MPS,
+        destination_m=np.array([east_m, 900.0]),
+        water=shapely.box(-900, -1500, 900, 1400) - shapely.Point(rock_m).buffer(12),
+    )
+    _, result, _ = run(scenario)
+    assert (result.safe, result.hull_aground) == (True, False)
+
+
 def test_work_done_between_slices_makes_no_difference_to_the_advice(monkeypatch):
     scenario = crossing(ship(100, meets_m=350), ship(270, number=2, meets_m=500), north_m=650)
     prepared = advice(run(scenario)[2])
