@@ -14,6 +14,7 @@ from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
 from onboard.geo import Array, norm, vector
 
+DOUBTS = TAKEN_UP, LATE = "taken up", "late"
 _SOON_S = 30.0  # later slices can mend whatever lies further ahead than this
 _LATE_S = 2 * SLICE_S
 _TAKEN_UP_S = 1500.0
@@ -57,6 +58,6 @@ def costs_s(passages: Passages, ships: Ships, taken_up: Start) -> dict[str, Arra
     ground_mps = vector(way.speed_mps, way.heading_deg) + situation.current_mps
     held_on = Start(way, situation.start_m + ground_mps * _LATE_S)
     return {
-        "taken up": _TAKEN_UP_S * danger(taken_up, 0),
-        "late": _FOLLOWED_LATE_S * danger(held_on, _LATE_S),
+        TAKEN_UP: _TAKEN_UP_S * danger(taken_up, 0),
+        LATE: _FOLLOWED_LATE_S * danger(held_on, _LATE_S),
     }

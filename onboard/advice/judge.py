@@ -9,7 +9,7 @@ from onboard.advice import doubts, shoals
 from onboard.advice.colreg import SEEN_DEG, Duties
 from onboard.advice.effort import order_cost_s
 from onboard.advice.helm import Way
-from onboard.advice.meetings import Meetings, meet
+from onboard.advice.meetings import Meetings, concerned, meet
 from onboard.advice.plans import Plans
 from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
@@ -73,7 +73,7 @@ class Verdicts:
     def safe(self) -> Array:
         situation = self.passages.situation
         afloat = self.aground_s > shoals.horizon_s(situation)
-        either_way = self.costs_s.get("taken up", 0) == 0
+        either_way = self.costs_s.get(doubts.TAKEN_UP, 0) == 0
         return ~self.entered.any(0) & afloat & either_way & (situation.no_way is None)
 
 
@@ -99,7 +99,7 @@ def _berth_cost_s(passages: Passages, off_m: Array, speed_mps: Array) -> Array:
 def judge(
     passages: Passages, ships: Ships, commitments: Commitments, *, closely: bool = False
 ) -> Verdicts:
-    """Cost the plans. `closely` sounds the whole track, and not only the check times."""
+    """Cost the plans. `closely` sounds the whole track, and keeps the ships that cost nothing."""
     situation, times_s = passages.situation, passages.situation.times_s
     times_s = times_s[: max(3, np.searchsorted(times_s, passages.arrival_s.max()) + 1)]
     ships = ships.until(len(times_s))
@@ -115,6 +115,10 @@ def judge(
 
     caution = (USUAL_WEIGHT - situation.economy_weight) / USUAL_WEIGHT
     comfort_m = ships.domain_m * (1.6 * (situation.policy_radius_domains - 1) * max(caution, 0))
+    if not closely:
+        bound = np.isin(ships.ids, list(commitments.duties.by_id)) if commitments.duties else False
+        kept = concerned(ships, east, north, comfort_m) | bound
+        ships, comfort_m = ships[kept], comfort_m[kept]
     slowness = np.maximum(1 - speed[:-1] / situation.handling.service_speed_mps, 0)
     meetings = meet(ships, east, north, under_way, slowness, comfort_m)
 

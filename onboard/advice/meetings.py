@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
-from onboard.geo import Array
+from onboard.geo import Array, norm, pair
+
+_STRAYS = 5  # beyond this many, crowding is under 1%
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,18 @@ class Meetings:
     ahead_m: Array  # how far ahead of her the plan crosses her course; infinite if it does not
     ahead_trust: Array
     crosses: Array  # whether it crosses her course at all
+
+
+def concerned(ships: Ships, east: Array, north: Array, comfort_m: Array) -> Array:
+    """Whether each ship could add to any plan's cost. Own positions are (times, plans)."""
+    low_m, high_m = pair(east.min(1), north.min(1)), pair(east.max(1), north.max(1))
+    # In each step, a box holds every plan and another the ship with the water ahead of her.
+    low_m, high_m = np.minimum(low_m[:-1], low_m[1:]), np.maximum(high_m[:-1], high_m[1:])
+    first_m = ships.track_m[:, :-1]
+    last_m = ships.track_m[:, 1:] + ships.velocity_mps[:, None] * (CLEAR_ROOM_S / 2)
+    apart_m = np.maximum(low_m - np.maximum(first_m, last_m), np.minimum(first_m, last_m) - high_m)
+    margin_m = np.maximum(_STRAYS * ships.stray_m, comfort_m[:, None])
+    return (norm(np.maximum(apart_m, 0)) < ships.domain_m[:, None] + margin_m).any(1)
 
 
 def meet(
@@ -60,12 +75,12 @@ def meet(
         short = np.maximum(1 - clear_m / comfort_m[:, None], 0)
         crowding += short * (3 + 4 * short)
 
-    step, ship, plan = np.nonzero((across0 * across[1:] < 0) & (going > 0))
-    where = (step, ship, plan)
+    crossings = np.flatnonzero((across0 * across[1:] < 0) & (going > 0))
+    step, ship, plan = where = np.unravel_index(crossings, across0.shape)
     crossed = -across0[where] / run_across[where]
     crossing_m = along0[where] + crossed * run_along[where]
     in_time = crossed <= under_way[step, plan]
-    own_run_m = np.hypot(np.diff(east, axis=0), np.diff(north, axis=0))[step, plan]
+    own_run_m = np.hypot(*(axis[step + 1, plan] - axis[step, plan] for axis in (east, north)))
     bow = in_time & (crossing_m > 0) & (np.abs(run_across[where]) > 0.4 * own_run_m)
     ahead_m = np.full(gap_m.shape[1:], np.inf, np.float32)
     ahead_trust, crosses = np.zeros_like(ahead_m), np.zeros(ahead_m.shape, bool)

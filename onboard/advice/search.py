@@ -1,10 +1,13 @@
 """Choose a plan: hold the present one unless the policy or the search finds a clearly better."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from onboard.advice import proposals
+from onboard.advice.doubts import DOUBTS
+from onboard.advice.effort import ORDER_S
 from onboard.advice.judge import Commitments, Verdicts, judge
 from onboard.advice.orders import differs
 from onboard.advice.plans import DIRECT, HELD, Plans
@@ -19,6 +22,7 @@ SEARCHED_SHIPS = 14  # the finalists are checked against every ship
 FINALISTS = 5
 HOPEFULS = 4
 VARIED = 200
+SLACK_S = 10.0
 PRESSING_S = 25.0  # a gain or a loss this large is acted on in the same slice
 
 
@@ -49,7 +53,8 @@ class Search:
         self._kept, self._kept_s = proposals.direct(), 0.0  # the held plan, then its rivals
         self._gaps_m: dict[int, float] = {}
         self._quiet = True
-        self._cost_s = -np.inf  # of the held plan, when it was chosen
+        self._cost_s = np.inf  # of the held plan, when it was chosen
+        self._doubtful = False
         self._pending = False  # a better order was found, and waits one slice to be refined
 
     def choose(
@@ -70,7 +75,7 @@ class Search:
         if (was_quiet := self._quiet) or resting:
             verdicts = judge(sail(situation, opening), ships, commitments, closely=True)
             self._note(verdicts)
-            as_planned = verdicts.cost_s[HELD] < self._cost_s + PRESSING_S * situation.pace
+            as_planned = verdicts.cost_s[HELD] < self._cost_s + PRESSING_S * situation.pace < np.inf
             if self._quiet or (resting and verdicts.safe[HELD] and as_planned):
                 self._pending = False
                 return verdicts, HELD
@@ -102,10 +107,18 @@ class Search:
         ideas: list[Plans],
         rng: np.random.Generator,
     ) -> tuple[Verdicts, int]:
-        def tried(parts: list[Plans]) -> Verdicts:
-            return judge(sail(situation, Plans.join([opening, *parts])), near, commitments)
+        # Doubts about the helm seldom matter, and only then need the whole search share them.
+        searched = situation if self._doubtful else replace(situation, taken_up=None)
 
-        found, refined, self._pending = tried(ideas), self._pending, False
+        def tried(parts: list[Plans], best_s: float) -> Verdicts:
+            """All of the first part, and those of the rest that are quick enough to be the best."""
+            passages = sail(searched, Plans.join([opening, *parts]))
+            least_s = passages.arrival_s + ORDER_S * situation.pace * passages.plans.used
+            least_s[: len(opening) + len(parts[0])] = 0
+            hopeful = np.flatnonzero(least_s < best_s + SLACK_S * situation.pace)
+            return judge(passages[hopeful], near, commitments)
+
+        found, refined, self._pending = tried(ideas, self._cost_s), self._pending, False
         best = int(found.cost_s.argmin())
         gain_s = found.cost_s[HELD] - found.cost_s[best]
         pressing = not found.safe[HELD] or gain_s > PRESSING_S or commitments.order_age_s is None
@@ -113,22 +126,28 @@ class Search:
             # A new order will be held for a while: make it a good one.
             leaders = found.plans[_best_of_each_kind(found, found.cost_s, 8)]
             ideas = [leaders, proposals.vary(situation, leaders, rng, 60)]
-            found = tried(ideas if found.safe[HELD] else [*ideas, proposals.fan(situation, rng)])
+            if not found.safe[HELD]:
+                ideas.append(proposals.fan(situation, rng))
+            found = tried(ideas, found.cost_s[best])
 
         finalists = np.append([HELD, DIRECT], _best_of_each_kind(found, found.cost_s, FINALISTS))
-        verdicts = judge(found.passages[finalists], ships, commitments, closely=True)
+        passages = replace(found.passages[finalists], situation=situation)
+        verdicts = judge(passages, ships, commitments, closely=True)
         self._note(verdicts)
         ranked: Array = np.lexsort((verdicts.cost_s, ~verdicts.safe))
         if verdicts.safe[HELD] and not (pressing or refined) and _new_order(verdicts, ranked[0]):
             ranked, self._pending = np.append(HELD, ranked[ranked != HELD]), True
         hopefuls = found.plans[_best_of_each_kind(found, found.promise_s, HOPEFULS)]
         self._kept = Plans.join([verdicts.plans[ranked[:2]], hopefuls, verdicts.plans[ranked[2:]]])
-        self._cost_s = float(verdicts.cost_s[ranked[0]]) if verdicts.safe[ranked[0]] else -np.inf
+        self._cost_s = float(verdicts.cost_s[ranked[0]]) if verdicts.safe[ranked[0]] else np.inf
         return verdicts, int(ranked[0])
 
     def _note(self, verdicts: Verdicts) -> None:
         gaps_m = verdicts.meetings.distance_m.min(0).min(1) - verdicts.ships.domain_m
         self._gaps_m = dict(zip(verdicts.ships.ids.tolist(), gaps_m.tolist(), strict=True))
+        self._doubtful = any(
+            verdicts.costs_s[name][HELD] for name in verdicts.costs_s.keys() & DOUBTS
+        )
         self._quiet = _nothing_to_gain(verdicts)
         if self._quiet:
-            self.scout = Scout()
+            self.scout, self._cost_s = Scout(), np.inf
