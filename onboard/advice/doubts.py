@@ -5,18 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from onboard.advice import shoals
-from onboard.advice.helm import Start
 from onboard.advice.meetings import meet
 from onboard.advice.plans import Plans
 from onboard.advice.prediction import Ships
 from onboard.advice.rollout import Passages, sail
 from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
-from onboard.geo import Array, norm, vector
+from onboard.geo import Array, norm
 
 DOUBTS = TAKEN_UP, LATE = "taken up", "late"
 _SOON_S = 30.0  # later slices can mend whatever lies further ahead than this
-_LATE_S = 2 * SLICE_S
 _TAKEN_UP_S = 1500.0
 _FOLLOWED_LATE_S = 150.0
 
@@ -34,11 +32,11 @@ def _danger(situation: Situation, plans: Plans, ships: Ships) -> Array:
     return (depth > 0) + depth
 
 
-def costs_s(passages: Passages, ships: Ships, taken_up: Start) -> dict[str, Array]:
+def costs_s(passages: Passages, ships: Ships) -> dict[str, Array]:
     """For a danger close at hand if the helm takes up the old order now, or the new one late."""
     situation, plans = passages.situation, passages.plans
     handling, times_s = situation.handling, situation.times_s
-    times_s = times_s[: max(3, np.searchsorted(times_s, times_s[1] + _SOON_S) + 1)]
+    times_s = times_s[: np.searchsorted(times_s, times_s[1] + _SOON_S) + 1]
     top_mps = max(handling.service_speed_mps, situation.start.speed_mps)
     reach_m = (top_mps + norm(situation.current_mps)) * times_s
     ships = ships.until(len(times_s))
@@ -48,16 +46,11 @@ def costs_s(passages: Passages, ships: Ships, taken_up: Start) -> dict[str, Arra
     if not len(ships) and room_m > reach_m[-1]:
         return {}
 
-    def danger(start: Start, late_s: float) -> Array:
+    costs = {name: np.zeros(len(plans)) for name in DOUBTS}
+    for way, start_m, late_s in situation.other_starts:
         slow = replace(handling, helm_delay_s=handling.helm_delay_s + late_s)
         begun = replace(situation, handling=slow, times_s=times_s)
-        begun = replace(begun, start=start.way, start_m=start.position_m.astype(np.float32))
-        return _danger(begun, plans, ships)
-
-    way = situation.start
-    ground_mps = vector(way.speed_mps, way.heading_deg) + situation.current_mps
-    held_on = Start(way, situation.start_m + ground_mps * _LATE_S)
-    return {
-        TAKEN_UP: _TAKEN_UP_S * danger(taken_up, 0),
-        LATE: _FOLLOWED_LATE_S * danger(held_on, _LATE_S),
-    }
+        begun = replace(begun, start=way, start_m=start_m.astype(np.float32))
+        name, cost_s = (LATE, _FOLLOWED_LATE_S) if late_s else (TAKEN_UP, _TAKEN_UP_S)
+        costs[name] = np.maximum(costs[name], cost_s * _danger(begun, plans, ships))
+    return costs

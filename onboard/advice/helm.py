@@ -3,6 +3,8 @@
 from collections import deque
 from typing import NamedTuple
 
+import numpy as np
+
 from onboard.advice.lag import Lag
 from onboard.events import SLICE_S
 from onboard.geo import Array, signed_deg, vector
@@ -10,6 +12,7 @@ from onboard.motion import FULL_STEERAGE_MPS, Handling, make_way
 
 NEW_ORDER_DEG = 5.0
 NEW_ORDER_MPS = 0.25
+LATE_S = 2.0 * SLICE_S
 
 
 class Way(NamedTuple):
@@ -24,6 +27,7 @@ class Start(NamedTuple):
 
     way: Way
     position_m: Array
+    late_s: float = 0.0  # beyond the helm delay
 
 
 class Helm:
@@ -45,22 +49,22 @@ class Helm:
     def settled_speed_mps(self, now_s: float) -> float | None:
         return self.order.speed_mps if self.order and now_s > self._speed_reached_s else None
 
-    def _run(self, now_s: float, way: Way, seconds: float) -> tuple[Way, float, float]:
+    def _run(self, now_s: float, way: Way, seconds: float, late_s: float = 0.0) -> Start:
         east_m = north_m = 0.0
         acting, at_s, end_s = way, now_s, now_s + seconds
         for effect_s, order in (*self._given, (end_s, way)):
-            if (lasting_s := min(effect_s, end_s) - at_s) > 0:
+            if (lasting_s := min(effect_s + late_s, end_s) - at_s) > 0:
                 heading, speed, east, north = make_way(self.handling, *way, *acting, lasting_s)
                 way, at_s = Way(float(heading), float(speed)), at_s + lasting_s
                 east_m, north_m = east_m + east, north_m + north
             acting = order
-        return way, east_m, north_m
+        return Start(way, np.array([east_m, north_m]), late_s)
 
-    def after_delay(self, now_s: float, way: Way, position_m: Array) -> tuple[Start, Start | None]:
-        """Where the helm delay leaves her in still water. Call it once in each slice.
+    def after_delay(self, now_s: float, way: Way) -> list[Start]:
+        """Where a new order may find her, from here and in still water. Call it once in each slice.
 
-        A helm that is not following is expected to hold on. The second start is then where she
-        will be if it takes up the order in force after all.
+        The first is expected. A helm that is not following is expected to hold on, but may take up
+        the order in force at any moment. That one, or one that was slow last time, may be late.
         """
         self._lag.watch(now_s, way.heading_deg)
         if self._expected:
@@ -72,11 +76,15 @@ class Helm:
             elif abs(pushed) > 0.15:
                 self.following = (way.speed_mps - before.speed_mps) / pushed > 0.25
         delay_s = self.handling.helm_delay_s
-        later, *made_m = self._run(now_s, way, delay_s)
-        obeying = Start(later, position_m + made_m)
+        lates_s = [0, LATE_S] if self._lag.suspect or not self.following else [0]
+        obeying = [self._run(now_s, way, delay_s + late_s, late_s) for late_s in lates_s]
         if self.following:
-            return obeying, None
-        return Start(way, position_m + vector(way.speed_mps * delay_s, way.heading_deg)), obeying
+            return obeying
+        held_mps = vector(way.speed_mps, way.heading_deg)
+        return [
+            *(Start(way, held_mps * (delay_s + late_s), late_s) for late_s in lates_s),
+            *obeying,
+        ]
 
     def give(self, now_s: float, way: Way, order: Way) -> None:
         effect_s = now_s + self.handling.helm_delay_s
@@ -88,4 +96,4 @@ class Helm:
             if steady and self.following and way.speed_mps > FULL_STEERAGE_MPS:
                 self._lag.start(now_s, way.heading_deg, order.heading_deg)
             self._given.append((effect_s, order))
-        self._expected = way, self._run(now_s, way, SLICE_S)[0]
+        self._expected = way, self._run(now_s, way, SLICE_S).way

@@ -102,6 +102,7 @@ def judge(
     """Cost the plans. `closely` sounds the whole track, and keeps the ships that cost nothing."""
     situation, times_s = passages.situation, passages.situation.times_s
     times_s = times_s[: max(3, np.searchsorted(times_s, passages.arrival_s.max()) + 1)]
+    doubts_s = doubts.costs_s(passages, ships) if situation.other_starts else {}
     ships = ships.until(len(times_s))
     heading, speed, east, north = passages.at(times_s[:, None])
 
@@ -141,11 +142,9 @@ def judge(
         "bow": _bow_cost_s(ships, meetings),
         "side": CHANGED_SIDE_S * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": order_cost_s(passages, turns_deg, seen_deg, commitments.order_age_s),
-    }
+    } | doubts_s
     if situation.berthing:
         costs_s["berth"] = _berth_cost_s(passages, off_m, speed * (times_s[:, None] <= arrival_s))
-    if situation.taken_up:
-        costs_s |= doubts.costs_s(passages, ships, situation.taken_up)
     if commitments.duties:
         costs_s["rules"] = commitments.duties.cost_s(ships, passages, meetings, turns_deg)
     costs_s = {name: cost * situation.pace for name, cost in costs_s.items()} | {"time": arrival_s}

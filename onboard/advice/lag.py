@@ -18,6 +18,11 @@ class Lag:
         self._timings_s: deque[float] = deque([0.0], maxlen=2)
         self._timing: tuple[float, float, float] | None = None  # order's time, heading then, turn
 
+    @property
+    def suspect(self) -> bool:
+        """Whether the last order was answered later than is now expected."""
+        return self._timings_s[-1] > self.handling.helm_delay_s + _TOLERATED_S
+
     def start(self, now_s: float, heading_deg: float, ordered_deg: float) -> None:
         """Time an order that is given while she is steady, if it is large enough."""
         turn_deg = signed_deg(ordered_deg - heading_deg)

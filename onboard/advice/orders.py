@@ -84,7 +84,7 @@ def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
     """What makes an unsafe plan unsafe."""
     if not (entered := verdicts.entered[:, plan]).any():
         situation, aground_s = verdicts.passages.situation, verdicts.aground_s[plan]
-        if situation.taken_up and aground_s > shoals.horizon_s(situation):
+        if situation.other_starts and aground_s > shoals.horizon_s(situation):
             return situation.no_way or "a close call if the helm takes up the last order"
         return situation.no_way or f"shoal water in {aground_s:.0f} s"
     closest_m = np.where(entered, verdicts.meetings.distance_m[:, :, plan].min(0), np.inf)

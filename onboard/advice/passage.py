@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from onboard.advice.helm import Helm, Way
+from onboard.advice.helm import Helm, Start, Way
 from onboard.advice.situation import Situation, check_times
 from onboard.chart.fairway import Fairway
 from onboard.chart.water import Water
@@ -66,15 +66,17 @@ class Passage:
             through_mps = vector(own.speed_mps, own.course_deg) - current_mps
             ahead_mps = float(through_mps @ vector(1.0, own.heading_deg))
             present = Way(own.heading_deg, max(ahead_mps, 0.0))
-        set_m = current_mps * handling.helm_delay_s
-        (start, start_m), taken_up = helm.after_delay(scene.time_s, present, here_m + set_m)
+        (start, start_m, _), *other_starts = (
+            Start(way, here_m + made_m + current_mps * (handling.helm_delay_s + late_s), late_s)
+            for way, made_m, late_s in helm.after_delay(scene.time_s, present)
+        )
         if closest_on_run(here_m, start_m) < 0.7 * self._settings.route.arrival_radius_m:
-            start_m, taken_up = np.zeros(2), None  # she arrives before a new order could act
+            start_m, other_starts = np.zeros(2), []  # she arrives before a new order could act
         order = helm.order or Way(round(present.heading_deg), handling.service_speed_mps)
         if berthed:
             out_deg = float(bearing_deg(self._fairway.aim(here_m[None])[0] - here_m))
             start = Way(_leaving_deg(own.heading_deg, out_deg), 0.0)
-            order, start_m, taken_up, current_mps = start, here_m, None, np.zeros(2)
+            order, start_m, other_starts, current_mps = start, here_m, [], np.zeros(2)
         domain_m = planner.domain_lengths * own.length_m
         situation = Situation(
             handling=handling,
@@ -90,7 +92,7 @@ class Passage:
             here_m=here_m.astype(np.float32),
             start_m=start_m.astype(np.float32),
             start=start,
-            taken_up=taken_up,
+            other_starts=other_starts,
             order=order,
             times_s=check_times(handling, domain_m),
             speed_advice=planner.speed_advice,

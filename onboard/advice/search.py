@@ -21,7 +21,7 @@ from onboard.geo import Array
 SEARCHED_SHIPS = 14  # the finalists are checked against every ship
 FINALISTS = 5
 HOPEFULS = 4
-VARIED = 200
+VARIED = 300
 SLACK_S = 10.0
 PRESSING_S = 25.0  # a gain or a loss this large is acted on in the same slice
 
@@ -108,7 +108,7 @@ class Search:
         rng: np.random.Generator,
     ) -> tuple[Verdicts, int]:
         # Doubts about the helm seldom matter, and only then need the whole search share them.
-        searched = situation if self._doubtful else replace(situation, taken_up=None)
+        searched = situation if self._doubtful else replace(situation, other_starts=[])
 
         def tried(parts: list[Plans], best_s: float) -> Verdicts:
             """All of the first part, and those of the rest that are quick enough to be the best."""

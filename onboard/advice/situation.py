@@ -29,7 +29,7 @@ class Situation:
     here_m: Array
     start_m: Array  # where she will be when an order given now takes effect
     start: Way
-    taken_up: Start | None  # while the helm ignores the order in force: the start if it obeys now
+    other_starts: list[Start]  # if the helm does not do as expected
     order: Way  # the order in force
     times_s: Array  # the instants at which plans are checked, from 0
     speed_advice: bool

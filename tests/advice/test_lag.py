@@ -20,6 +20,14 @@ def test_a_helm_is_taken_as_slow_only_while_it_is_slow_twice_running(turn_deg):
     assert [answered(lag, delay_s, turn_deg) for delay_s in (16, 19, 5)] == [5, 16, 5]
 
 
+def test_one_slow_answer_makes_the_helm_suspect_until_the_next_settles_it():
+    lag, suspect = Lag(HANDLING), []
+    for delay_s in (16, 5, 16, 16):
+        answered(lag, delay_s)
+        suspect.append(lag.suspect)
+    assert suspect == [True, False, True, False]
+
+
 @pytest.mark.parametrize("delay_s", [0, 7, 50])
 def test_a_prompt_helm_or_an_ignored_order_leaves_the_setting(delay_s):
     lag = Lag(HANDLING)
