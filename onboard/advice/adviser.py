@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from onboard.advice import orders, passings, proposals
+from onboard.advice.berth import allow_for_occupant
 from onboard.advice.colreg import Duties
 from onboard.advice.current import Current
 from onboard.advice.explanation import explain
@@ -102,6 +103,7 @@ class Adviser:
         if economy_weight is not None:
             situation = replace(situation, economy_weight=economy_weight)
         ships = predict(situation, scene.traffic, now_s, outlook, passage.berths_m)
+        situation, ships = allow_for_occupant(situation, ships, scene.traffic)
         if self._duties:
             self._duties.update(situation, ships, now_s)
 
@@ -166,7 +168,7 @@ class Adviser:
             if order.speed_mps == 0:
                 depart_in_s = following["in_s"] if following else float(situation.times_s[-1])
                 action = f"Leave in {depart_in_s:.0f} s"
-            if not verdicts.safe[chosen]:
+            if not verdicts.safe[chosen] or situation.waits_for is not None:
                 depart_in_s, action, order = None, "Stay at the berth", Way(order.heading_deg, 0)
         course_deg, speed_kn = orders.over_ground(situation, order)
         drift_kn = float(norm(situation.current_mps)) / KNOT_MPS

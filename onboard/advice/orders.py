@@ -9,6 +9,7 @@ from onboard.advice.colreg import STANDING_ON, Duties
 from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS, Way
 from onboard.advice.judge import Verdicts
 from onboard.advice.plans import DIRECT
+from onboard.advice.prediction import UNDER_WAY_MPS
 from onboard.advice.result import Order, Passing
 from onboard.advice.situation import Situation
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
@@ -109,8 +110,13 @@ def reason(
     if duties and duties.stand_on_for_s and passages.homing[0, plan]:
         ship = next(ship for ship, duty in duties.by_id.items() if duty.kind in STANDING_ON)
         return f"stand on for {name(ship)}"
+    if situation.waits_for is not None and (passages.homing[0, plan] or not speed_mps):
+        return f"wait for {name(situation.waits_for)} to clear"
     if not avoiding and speed_mps < situation.handling.service_speed_mps - 0.01:
         return f"approach to {destination}"
+    blocking = verdicts.entered[:, DIRECT] & (norm(verdicts.ships.velocity_mps) < UNDER_WAY_MPS)
+    if blocking.any() and (passages.ordered_mps[:, plan] == 0).any():
+        return f"wait for {name(verdicts.ships.ids[blocking.argmax()])} to clear"
     # The ships that the direct run would trouble are the cause of a detour.
     trouble = meetings.crowding[:, DIRECT] + np.isfinite(meetings.ahead_m[:, DIRECT]) * 0.1
     causes = set(verdicts.ships.ids[trouble > 0.3 * trouble.max(initial=0)].tolist())

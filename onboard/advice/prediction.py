@@ -12,6 +12,7 @@ from onboard.geo import Array, norm, pair
 from onboard.picture.scene import Traffic
 
 MOST_SHIPS = 150  # more than can be near one ferry's track; past it, the furthest are left out
+UNDER_WAY_MPS = 0.5
 _FIX_M = 3.0
 _ANSWERING_S = 25.0
 _LEAST_TRUSTED_S = 90.0
@@ -58,7 +59,7 @@ def _within_reach(situation: Situation, traffic: Traffic) -> Array:
 
 def _agility_mps(speed_mps: Array, small: Array, unsteady_mps: Array) -> Array:
     """How fast each ship may depart from her prediction."""
-    moving, unsteady_mps = speed_mps > 0.5, np.minimum(unsteady_mps, 4)
+    moving, unsteady_mps = speed_mps > UNDER_WAY_MPS, np.minimum(unsteady_mps, 4)
     # Where the others twist and turn, so may a ship that has been steady so far.
     local_mps = unsteady_mps[moving].sum() / (moving.sum() + 2)
     altering_mps = 0.45 * np.minimum(unsteady_mps, 0.8) + 0.1 * unsteady_mps
@@ -90,7 +91,7 @@ def predict(
             for axis in (0, 1):
                 track_m[n, :, axis] += share * np.interp(times_s, FORECAST_S, off_m[:, axis])
 
-    moving = speed_mps > 0.5
+    moving = speed_mps > UNDER_WAY_MPS
     length_m = traffic.length_m[rows]
     small = np.where(np.isnan(length_m), 0.3, np.clip((50 - length_m) / 20, 0, 1))
     agility_mps = _agility_mps(speed_mps, small, unsteady)[:, None]

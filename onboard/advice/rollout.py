@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS
 from onboard.advice.plans import DIRECT, HELD, LEGS, Plans
 from onboard.advice.situation import Situation
 from onboard.events import SLICE_S
-from onboard.geo import Array, norm, pair, signed_deg
+from onboard.geo import Array, bearing_deg, norm, pair, signed_deg
 from onboard.motion import make_way
 
 MOST_HOMING_LEGS = 6
@@ -74,6 +75,17 @@ class Passages:
         east = east + made_east + set_mps[0] * seconds + short_m[0] * early
         north = north + made_north + set_mps[1] * seconds + short_m[1] * early
         return heading, speed, east, north
+
+
+def _waiting(situation: Situation, way: tuple[Array, ...]) -> tuple[Array, Array, Array, Array]:
+    """In place of homing: stop until the horizon, or stem the current."""
+    _, _, ordered_deg, ordered_mps = way
+    stem_deg, stem_mps = bearing_deg(-situation.current_mps), norm(situation.current_mps)
+    stem_mps *= stem_mps > NEW_ORDER_MPS
+    keep = np.abs(signed_deg(ordered_deg - stem_deg)) < 2 * NEW_ORDER_DEG
+    keep &= np.abs(ordered_mps - stem_mps) < min(NEW_ORDER_MPS, stem_mps / 2)
+    course, wanted = np.where(keep, (ordered_deg, ordered_mps), [[np.rint(stem_deg)], [stem_mps]])
+    return course, wanted, np.full_like(course, situation.times_s[-1]), np.ones_like(keep)
 
 
 def _homing(
@@ -172,7 +184,11 @@ def sail(situation: Situation, plans: Plans) -> Passages:
         arrives = np.zeros(count, bool)
         if (home & going).any():
             way = (heading, speed, ordered_deg, ordered_mps)
-            home_deg, home_mps, home_s, arrives = _homing(situation, east, north, way)
+            home_deg, home_mps, home_s, arrives = (
+                _homing(situation, east, north, way)
+                if situation.waits_for is None
+                else _waiting(situation, way)
+            )
             course = np.where(home, home_deg, course)
             eased = free & (wanted < home_mps - 0.01)
             wanted = np.where(home & ~eased, home_mps, wanted)

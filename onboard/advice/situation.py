@@ -35,6 +35,7 @@ class Situation:
     speed_advice: bool
     berthed: bool
     no_way: str | None  # why the destination cannot be reached through the water
+    waits_for: int | None = None  # the ship on the destination: plans then end in a stop
 
     @property
     def berthing(self) -> bool:

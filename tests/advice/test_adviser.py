@@ -127,6 +127,35 @@ def test_a_ship_at_the_next_berth_does_not_keep_her_out():
     assert all(a["safe"] for a in advice(slices))
 
 
+def lying_on_the_destination(until_s, north_m=1200):
+    track = [[-100, 5, north_m], [until_s, 5, north_m], [until_s + 300, 905, north_m]]
+    return Target(413_100_001, np.array(track, float), name="SISTER")
+
+
+@pytest.mark.parametrize("approach_kn", [2, None])
+def test_she_waits_off_a_destination_that_another_ship_lies_on(approach_kn):
+    _, result, slices = run(crossing(lying_on_the_destination(350), approach_speed_kn=approach_kn))
+    assert result.safe
+    assert result.orders <= 3
+    assert advice(slices)[20]["text"] == "Steady on 000°, for Destination"
+    assert advice(slices)[60]["text"] == "Stop, wait for SISTER to clear"
+
+
+def test_while_she_waits_she_stems_the_current():
+    conditions = Conditions(current_kn=2, current_set_deg=90)
+    voyage, result, _ = run(crossing(lying_on_the_destination(450), conditions=conditions))
+    assert result.safe
+    assert norm(voyage.position_m[450] - voyage.position_m[330]) < 40
+
+
+def test_she_stays_at_the_berth_while_the_one_just_across_is_taken():
+    sister = lying_on_the_destination(50, north_m=400)
+    scenario = crossing(sister, north_m=400, berthed=True, speed_mps=0.0, approach_speed_kn=2)
+    _, result, slices = run(scenario)
+    assert result.safe
+    assert advice(slices)[0]["text"] == "Stay at the berth, wait for SISTER to clear"
+
+
 def test_at_the_berth_she_waits_for_a_ship_to_pass():
     passing = Target(413_100_001, steady_track(np.array([-250.0, 150]), 90, 3))
     water = shapely.box(-60, -60, 60, 1300)
