@@ -27,16 +27,25 @@ from onboard.config import Settings
 from onboard.config.vessel import Terminal
 from onboard.events import SLICE_S
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
-from onboard.picture.scene import Scene
+from onboard.picture.scene import Own, Scene
 
 _TRIAL_S = 180
 _NEAR_M = 1000
+_DRIFTING_MPS = 2.2
 _LATCHED_S = 150  # the side of a later passing does not show in her course yet
 
 
 def _name(scene: Scene, ship: int) -> str:
     name = scene.traffic.names[scene.traffic.ids.index(ship)]
     return name or (f"MMSI {ship}" if ship > 0 else "radar target")
+
+
+def _still_facing(own: Own, before_deg: float | None) -> Own:
+    """Set astern by a current, she looks like a double-ender that is going the other way."""
+    if own.heading_deg is None or before_deg is None or own.speed_mps > _DRIFTING_MPS:
+        return own
+    swapped = abs(signed_deg(own.heading_deg - before_deg)) > 120
+    return replace(own, heading_deg=(own.heading_deg + 180 * swapped) % 360)
 
 
 class Adviser:
@@ -50,12 +59,13 @@ class Adviser:
         # look-ahead's arrays no longer cost fresh pages in every slice.
         np.empty(8_000_000, np.uint8)
         self._order_number = 0
-        self._lag = Lag(settings.ship.handling)
+        self._lag, self._current = Lag(settings.ship.handling), Current()
         self.reset()
 
     def reset(self) -> None:
         """Forget the orders given, because the advice has been interrupted."""
-        self._helm, self._current = Helm(self._lag), Current()
+        self._helm = Helm(self._lag)
+        self._facing_deg: float | None = None
         self._duties = Duties() if self._settings.planner.rules == "colreg" else None
         self._forget_plans()
 
@@ -98,8 +108,11 @@ class Adviser:
         if passage is not self._passage:
             self._passage = passage
             self._forget_plans()
-        current_mps = self._current.update(scene.own, self._helm.settled_speed_mps(now_s))
+        own = _still_facing(scene.own, self._facing_deg)
+        scene = replace(scene, own=own)
+        current_mps = self._current.update(now_s, own, self._helm.settled_speed_mps(now_s))
         situation, present = passage.situation(scene, self._helm, current_mps, berthed)
+        self._facing_deg = (situation.start if berthed else present).heading_deg
         if economy_weight is not None:
             situation = replace(situation, economy_weight=economy_weight)
         ships = predict(situation, scene.traffic, now_s, outlook, passage.berths_m)

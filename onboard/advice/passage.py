@@ -1,5 +1,6 @@
 """What stays the same on the way to one terminal, and each slice's situation on it."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from onboard.chart.fairway import Fairway
 from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.vessel import Terminal
-from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, signed_deg, vector
+from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, signed_deg, vector
 from onboard.picture.cpa import closest_on_run
 from onboard.picture.scene import Scene
 
@@ -52,6 +53,17 @@ class Passage:
         # A terminal that she reaches at full speed is a waypoint, and nothing lies alongside there.
         self.berths_m = terminals_m if self._approach_mps < service_mps else terminals_m[:0]
 
+    def _approach(self, here_m: Array, current_mps: Array, order: Way) -> float:
+        """The speed through the water that makes good the approach speed."""
+        if not (current_mps.any() and len(self.berths_m)):
+            return self._approach_mps
+        needed_mps = norm(vector(self._approach_mps, bearing_deg(-here_m)) - current_mps)
+        needed_mps = max(needed_mps, self._approach_mps)  # she must still steer
+        near_enough = -0.1 * self._approach_mps < order.speed_mps - needed_mps < KNOT_MPS
+        knots = math.ceil(2 * needed_mps / KNOT_MPS - 0.01) / 2
+        most_mps = max(0.9 * self._settings.ship.handling.service_speed_mps, self._approach_mps)
+        return min(order.speed_mps if near_enough else knots * KNOT_MPS, most_mps)
+
     def situation(
         self, scene: Scene, helm: Helm, current_mps: Array, berthed: bool
     ) -> tuple[Situation, Way]:
@@ -76,7 +88,7 @@ class Passage:
         if berthed:
             out_deg = float(bearing_deg(self._fairway.aim(here_m[None])[0] - here_m))
             start = Way(_leaving_deg(own.heading_deg, out_deg), 0.0)
-            order, start_m, other_starts, current_mps = start, here_m, [], np.zeros(2)
+            order, start_m, other_starts = start, here_m, []
         domain_m = planner.domain_lengths * own.length_m
         situation = Situation(
             handling=handling,
@@ -86,7 +98,7 @@ class Passage:
             policy_radius_domains=planner.policy_radius_domains,
             fairway=self._fairway,
             arrival_radius_m=self._settings.route.arrival_radius_m,
-            approach_mps=self._approach_mps,
+            approach_mps=self._approach(here_m, current_mps, order),
             economy_weight=planner.economy_weight,
             current_mps=current_mps.astype(np.float32),
             here_m=here_m.astype(np.float32),

@@ -177,6 +177,29 @@ def test_in_a_current_the_heading_differs_from_the_course():
     assert last["current"]["drift_kn"] == pytest.approx(2, abs=0.3)
 
 
+@pytest.mark.parametrize("east_m", [-300, 0, 300])
+def test_she_reaches_the_berth_across_a_current_faster_than_her_approach(east_m):
+    scenario = crossing(
+        destination_m=np.array([east_m, 900.0]),
+        conditions=Conditions(current_kn=3, current_set_deg=90),
+        water=shapely.box(-2000, -60, 2000, 960),
+        approach_speed_kn=2,
+        berthed=True,
+        speed_mps=0.0,
+    )
+    voyage, result, _ = run(scenario)
+    assert (result.safe, result.hull_aground) == (True, False)
+    assert result.orders <= 6
+    assert norm(voyage.velocity_mps[-1]) / KNOT_MPS < 4
+
+
+def test_set_astern_by_a_current_she_is_not_taken_to_have_turned_about():
+    conditions = Conditions(current_kn=3, current_set_deg=180)
+    _, result, slices = run(crossing(conditions=conditions, berthed=True, speed_mps=0.0))
+    assert result.safe
+    assert {a["action"].split()[0] for a in advice(slices)[:12]} == {"Clear", "Steady"}
+
+
 def test_a_lower_economy_weight_passes_wider():
     planners = [Planner(rules="inland", economy_weight=w) for w in (0.1, 0.45, 0.9)]
     wide, middle, close = (run(crossing(ship(90), planner=p))[1].closest_m for p in planners)
