@@ -21,7 +21,8 @@ MAKING_WAY_MPS = 1.2  # a slower ship has no bow to cut
 # Each is the time that a master would lose to avoid it.
 DOMAIN_ENTERED_S = 600.0
 GRAZING_S = 210.0
-CROWDING_S = 60.0
+CROWDING_S = 50.0
+MARGIN_SPENT_S = 250.0  # keeps a squeeze between two ships dearer than going round both
 BOW_CUT_S = 120.0
 AGAINST_HABIT_S = 3.0  # passing ahead, with clear room, where masters pass astern
 CHANGED_SIDE_S = 14.0
@@ -134,6 +135,7 @@ def judge(
     turns_deg, seen_deg = passages.turns_deg, SEEN_DEG if commitments.duties else SEEN_DEG / 2
     grazing_s = GRAZING_S * np.exp(-np.minimum(meetings.spare_m / situation.error_m, 20))
     crowding_s = CROWDING_S * (1 + min(caution, 0)) * meetings.crowding
+    crowding_s += MARGIN_SPENT_S * meetings.crowding**4
     chosen = np.array([commitments.leaves_to_port.get(n, np.nan) for n in ships.ids.tolist()])
     costs_s = {
         "domain": DOMAIN_ENTERED_S * entry.sum(0),

@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from onboard.assets import REPLAY
 from onboard.config import Settings
 from onboard.config.service import Mqtt
 from onboard.events import Command, Line
@@ -44,6 +45,14 @@ def test_json_lines_are_the_engines_slices_and_the_same_every_time(river, files)
     assert first.stdout == piped.stdout
     assert records(first) == json.loads(json.dumps(river.records))
     assert [record["time"][14:19] for record in river.records[:2]] == ["00:00", "00:05"]
+
+
+def test_a_master_who_never_saw_the_advice_is_advised_all_the_way_without_a_fault():
+    log, config = REPLAY / "demo" / "crossing.nmea.gz", REPLAY / "demo" / "ferry.toml"
+    slices = records(ferrypilot("replay", log, "--config", config, "--jsonl"))
+    assert not any(record["health"]["faults"] for record in slices)
+    assert sum(bool(record["advice"]) for record in slices) > len(slices) / 2
+    assert slices[-1]["route"]["berth"] == "Paulus Hook"
 
 
 def test_a_slice_is_flushed_on_the_next_seconds_line_without_waiting_for_more(river):
