@@ -30,6 +30,7 @@ from onboard.service.worker import Worker
 
 TICK_S = 0.2
 LATE_S = 1.0
+_JUST_AFTER_S = 0.002
 _NOT_RECORDING = {"state": "off", "detail": "", "used_mb": 0.0, "budget_mb": 0.0, "free_mb": None}
 
 log = structlog.get_logger()
@@ -101,8 +102,9 @@ class Daemon:
 
     async def _tick(self) -> None:
         while True:
-            self.take(Tick(self._clock()))
-            await asyncio.sleep(TICK_S)
+            self.take(Tick(now_s := self._clock()))
+            to_slice_s = self._engine.due_clock_s - now_s
+            await asyncio.sleep(to_slice_s + _JUST_AFTER_S if 0 <= to_slice_s < TICK_S else TICK_S)
 
     def take(self, event: Event) -> None:
         """Every event passes here, so the recording holds exactly what the engine was given."""

@@ -70,6 +70,10 @@ class Engine:
     def versions(self) -> dict[str, str | None]:
         return {"policy": self._adviser.version, "pattern": self._pattern.version}
 
+    @property
+    def due_clock_s(self) -> float:
+        return self._lookout.due_clock_s
+
     def feed(self, event: Event) -> list[Slice]:
         """The slices that fall due. A command makes none of its own, but renews `latest`."""
         slices = []
