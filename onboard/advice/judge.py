@@ -23,6 +23,7 @@ DOMAIN_ENTERED_S = 600.0
 GRAZING_S = 210.0
 CROWDING_S = 50.0
 MARGIN_SPENT_S = 250.0  # keeps a squeeze between two ships dearer than going round both
+DISCOMFORT_S = 60.0
 BOW_CUT_S = 120.0
 AGAINST_HABIT_S = 3.0  # passing ahead, with clear room, where masters pass astern
 CHANGED_SIDE_S = 14.0
@@ -61,7 +62,7 @@ class Verdicts:
         her_mps = np.maximum(norm(ships.velocity_mps), MAKING_WAY_MPS)[:, None]
         short_s = np.maximum(1.15 * CLEAR_ROOM_S - meetings.ahead_m / her_mps, 0)
         short_s += meetings.depth * (4 * self.passages.situation.domain_s)
-        mending_s = short_s.sum(0) + 0.3 * CROWDING_S * meetings.crowding.sum(0)
+        mending_s = (short_s + 0.3 * CROWDING_S * (meetings.crowding + meetings.discomfort)).sum(0)
         return self.cost_s - costs_s["domain"] - costs_s["close"] - costs_s["bow"] + mending_s
 
     @cached_property
@@ -131,11 +132,12 @@ def judge(
     clearance_m = shoals.hull_clearance_m(situation, heading, *place, points=5 if closely else 3)
     water_s, aground_s = shoals.cost_s(situation, sounded_s, clearance_m, way_mps, arrival_s)
 
-    entry = np.minimum(meetings.depth * 20, 1) + 4 * meetings.depth
+    # One deep entry is a collision, and far worse than two shallow ones.
+    entry = np.minimum(meetings.depth * 20, 1) + meetings.depth * (4 + 20 * meetings.depth)
     turns_deg, seen_deg = passages.turns_deg, SEEN_DEG if commitments.duties else SEEN_DEG / 2
     grazing_s = GRAZING_S * np.exp(-np.minimum(meetings.spare_m / situation.error_m, 20))
     crowding_s = CROWDING_S * (1 + min(caution, 0)) * meetings.crowding
-    crowding_s += MARGIN_SPENT_S * meetings.crowding**4
+    crowding_s += MARGIN_SPENT_S * meetings.crowding**4 + DISCOMFORT_S * meetings.discomfort
     chosen = np.array([commitments.leaves_to_port.get(n, np.nan) for n in ships.ids.tolist()])
     costs_s = {
         "domain": DOMAIN_ENTERED_S * entry.sum(0),

@@ -18,6 +18,7 @@ class Meetings:
     distance_m: Array  # by step: the least within the step, and very large after arrival
     share: Array  # by step: how far into the step that is
     crowding: Array  # from 0, well clear, to 1 at the domain's edge
+    discomfort: Array  # from 0 at the wider berth that caution asks for, to 7 at that edge
     spare_m: Array  # the least gap to her domain, counted wider where the prediction is weak
     depth: Array  # how deep into the domain, as a share of it, as far as the prediction holds
     leaves_to_port: Array  # whether her bearing draws anticlockwise
@@ -70,10 +71,11 @@ def meet(
     clear_m = np.maximum(gap_m, 0)
     room = clear_m / stray_m
     spare_m = (clear_m + 0.3 * (1 - trust) * ships.domain_m[:, None]).min(0)
-    crowding = np.exp(-np.minimum(room, 20))
+    crowding = (np.exp(-np.minimum(room, 20)) * trust).max(0)
+    discomfort = np.zeros_like(crowding)
     if comfort_m.any():
         short = np.maximum(1 - clear_m / comfort_m[:, None], 0)
-        crowding += short * (3 + 4 * short)
+        discomfort = (short * (3 + 4 * short) * trust).max(0)
 
     crossings = np.flatnonzero((across0 * across[1:] < 0) & (going > 0))
     step, ship, plan = where = np.unravel_index(crossings, across0.shape)
@@ -90,7 +92,8 @@ def meet(
     return Meetings(
         distance_m=distance_m,
         share=share,
-        crowding=(crowding * trust).max(0),
+        crowding=crowding,
+        discomfort=discomfort,
         spare_m=spare_m,
         depth=(np.maximum(-gap_m, 0) * trust).max(0) / ships.domain_m[:, None],
         leaves_to_port=((along0 * run_across - across0 * run_along) / squared).sum(0) < 0,

@@ -118,7 +118,8 @@ def reason(
     if blocking.any() and (passages.ordered_mps[:, plan] == 0).any():
         return f"wait for {name(verdicts.ships.ids[blocking.argmax()])} to clear"
     # The ships that the direct run would trouble are the cause of a detour.
-    trouble = meetings.crowding[:, DIRECT] + np.isfinite(meetings.ahead_m[:, DIRECT]) * 0.1
+    trouble = (meetings.crowding + meetings.discomfort)[:, DIRECT]
+    trouble += np.isfinite(meetings.ahead_m[:, DIRECT]) * 0.1
     causes = set(verdicts.ships.ids[trouble > 0.3 * trouble.max(initial=0)].tolist())
     ranked = sorted(passings, key=lambda passing: avoiding and passing["id"] not in causes)
     shoal = verdicts.costs_s["water"][DIRECT] > verdicts.costs_s["water"][plan] + 10

@@ -34,8 +34,8 @@ def waits(situation: Situation) -> Plans:
     return Plans.of(Source.SEARCH, (HOME, 0, np.arange(10, 301, 10) * situation.pace))
 
 
-def fan(situation: Situation, rng: np.random.Generator) -> Plans:
-    """One alteration of course or of speed, held for a while."""
+def fan(situation: Situation, rng: np.random.Generator, wait_s: float = 0) -> Plans:
+    """One alteration of course or of speed, held for a while, after standing on for `wait_s`."""
     home_deg, span_s = situation.homeward
     shift = rng.uniform(-1, 1, 2)  # so that each fan looks between the ribs of the last
     service = situation.handling.service_speed_mps
@@ -43,21 +43,23 @@ def fan(situation: Situation, rng: np.random.Generator) -> Plans:
     courses = home_deg + np.concatenate([-_FAN_DEG, _FAN_DEG]) + 7 * shift[1]
     courses = np.append(courses, situation.order.heading_deg)[:, None]
     waiting_s = np.append(lasting_s, span_s * np.array([1, 1.6]))
-    return Plans.join(
-        [
-            Plans.of(Source.SEARCH, (courses, service, lasting_s)),
-            Plans.of(Source.SEARCH, (HOME, _slower_speeds(situation)[:, None], waiting_s)),
-        ]
+    alterations = (
+        (courses, service, lasting_s),
+        (HOME, _slower_speeds(situation)[:, None], waiting_s),
     )
+    standing_on = [(HOME, service, wait_s + SLICE_S)] if wait_s else []
+    return Plans.join(Plans.of(Source.SEARCH, *standing_on, leg) for leg in alterations)
 
 
-def after_standing_on(situation: Situation, plans: Plans, wait_s: float) -> Plans:
-    """The same plans, begun once she has held her course and speed for a time."""
-    if not wait_s:
-        return plans
-    legs = np.roll(plans.legs, 1, axis=1)
-    legs[:, 0] = HOME, situation.handling.service_speed_mps, wait_s + SLICE_S
-    return Plans.tidy(legs, plans.source)
+def escapes(situation: Situation, rng: np.random.Generator) -> Plans:
+    """Hard turns all round the compass, at each speed, and then a stop or the way home."""
+    service, pace = situation.handling.service_speed_mps, situation.pace
+    courses = situation.start.heading_deg + np.arange(-165, 166, 22) + rng.uniform(-11, 11)
+    speeds = np.append(_slower_speeds(situation)[1:2], service)
+    lasting_s = np.array([20, 45, 80, 140]) * pace * rng.uniform(0.8, 1.2)
+    turn = courses[:, None, None, None], speeds[:, None, None], lasting_s[:, None]
+    wait = HOME, _slower_speeds(situation)[0], np.array([0, 70, 150]) * pace
+    return Plans.of(Source.SEARCH, turn, wait)
 
 
 def scatter(situation: Situation, rng: np.random.Generator, count: int) -> Plans:

@@ -33,7 +33,7 @@ class Scout:
         """`wait_s` is how long she must stand on."""
 
         def search() -> Plans:
-            fan = proposals.after_standing_on(situation, proposals.fan(situation, rng), wait_s)
+            fan = proposals.fan(situation, rng, wait_s)
             if wait_s:
                 return fan  # the sieve knows nothing of the rules
             return sift(

@@ -24,6 +24,9 @@ HOPEFULS = 4
 VARIED = 300
 SLACK_S = 10.0
 PRESSING_S = 25.0  # a gain or a loss this large is acted on in the same slice
+ESCAPE_ROUNDS = 3
+TIGHT_CROWDING = 0.6
+STEADFAST = 0.15  # with no safe plan, a new order must lessen the danger by this share
 
 
 def _best_of_each_kind(verdicts: Verdicts, cost_s: Array, count: int) -> Array:
@@ -87,7 +90,7 @@ class Search:
         # Looking widely and refining take turns, so that no slice is slow.
         fresh = self.scout.report(situation, now_s)
         if was_quiet:
-            fresh = proposals.after_standing_on(situation, proposals.fan(situation, rng), wait_s)
+            fresh = proposals.fan(situation, rng, wait_s)
         varied = proposals.vary(situation, self._kept, rng, VARIED if fresh is None else 20)
         ideas = [self._kept[1:], varied] + ([] if fresh is None else [fresh])
         if situation.berthed and situation.speed_advice:
@@ -129,18 +132,36 @@ class Search:
             if not found.safe[HELD]:
                 ideas.append(proposals.fan(situation, rng))
             found = tried(ideas, found.cost_s[best])
+        for attempt in range(ESCAPE_ROUNDS):
+            if not self._cornered(found):
+                break
+            leaders = found.plans[_best_of_each_kind(found, found.cost_s, 8)]
+            if attempt == 0:
+                ways_out = proposals.escapes(situation, rng)
+            else:
+                ways_out = proposals.vary(situation, leaders, rng, VARIED)
+            found = tried([leaders, ways_out], found.cost_s.min())
 
         finalists = np.append([HELD, DIRECT], _best_of_each_kind(found, found.cost_s, FINALISTS))
         passages = replace(found.passages[finalists], situation=situation)
         verdicts = judge(passages, ships, commitments, closely=True)
         self._note(verdicts)
-        ranked: Array = np.lexsort((verdicts.cost_s, ~verdicts.safe))
+        cost_s = verdicts.cost_s.copy()
+        cost_s[HELD] -= STEADFAST * verdicts.costs_s["domain"][HELD]
+        ranked: Array = np.lexsort((cost_s, ~verdicts.safe))
         if verdicts.safe[HELD] and not (pressing or refined) and _new_order(verdicts, ranked[0]):
             ranked, self._pending = np.append(HELD, ranked[ranked != HELD]), True
         hopefuls = found.plans[_best_of_each_kind(found, found.promise_s, HOPEFULS)]
         self._kept = Plans.join([verdicts.plans[ranked[:2]], hopefuls, verdicts.plans[ranked[2:]]])
         self._cost_s = float(verdicts.cost_s[ranked[0]]) if verdicts.safe[ranked[0]] else np.inf
         return verdicts, int(ranked[0])
+
+    def _cornered(self, found: Verdicts) -> bool:
+        """Whether the best so far is unsafe, or has just turned tight."""
+        best, pace = int(found.cost_s.argmin()), found.passages.situation.pace
+        tight = (found.meetings.crowding[:, best] > TIGHT_CROWDING).any()
+        worsened = found.cost_s[best] > self._cost_s + PRESSING_S * pace
+        return bool(not found.safe[best] or (tight and worsened))
 
     def _note(self, verdicts: Verdicts) -> None:
         gaps_m = verdicts.meetings.distance_m.min(0).min(1) - verdicts.ships.domain_m
