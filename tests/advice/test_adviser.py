@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
+from onboard.advice import proposals, search
 from onboard.advice.adviser import Adviser
 from onboard.config.vessel import Planner, Ship
 from onboard.engine import Engine
@@ -104,6 +105,15 @@ def test_with_no_safe_plan_she_says_so_and_alarms():
     unsafe = next(made.record for made in slices if not made.record["advice"]["safe"])
     assert "no safe plan" in unsafe["advice"]["text"]
     assert any("alarm" in alert.values() for alert in unsafe["alerts"])
+
+
+@pytest.mark.parametrize(("rounds", "safe"), [(search.ESCAPE_ROUNDS, True), (0, False)])
+def test_when_the_usual_search_finds_nothing_she_still_finds_a_way_out(monkeypatch, rounds, safe):
+    for name in ("fan", "scatter", "vary"):
+        monkeypatch.setattr(proposals, name, lambda *_: proposals.direct())
+    monkeypatch.setattr(search, "ESCAPE_ROUNDS", rounds)
+    _, result, _ = run(crossing(ship(90), planner=Planner(rules="inland", policy=False)))
+    assert result.safe is safe
 
 
 def test_a_destination_beyond_the_water_is_never_called_safe():
