@@ -41,6 +41,7 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # The arrays aboard are small: a pool of BLAS threads only costs start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     asked = tuple(name for name in COMMANDS if name in sys.argv[1:2])
     try:
         build(asked or COMMANDS)()

@@ -55,6 +55,13 @@ def test_a_master_who_never_saw_the_advice_is_advised_all_the_way_without_a_faul
     assert slices[-1]["route"]["berth"] == "Paulus Hook"
 
 
+def test_a_terminal_with_no_degree_sign_still_gets_the_orders(files, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    result = ferrypilot("replay", files[0], "--config", files[1])
+    assert result.returncode == 0, result.stderr
+    assert "pass astern of ALICE" in result.stdout
+
+
 def test_a_slice_is_flushed_on_the_next_seconds_line_without_waiting_for_more(river):
     command = [sys.executable, "-m", "onboard", "replay", "-", "--jsonl"]
     with subprocess.Popen(
