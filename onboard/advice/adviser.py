@@ -173,7 +173,7 @@ class Adviser:
         met = passings.passings(verdicts, chosen)
         following = orders.next_order(verdicts, chosen, compass=compass)
         action = orders.action(situation, order, present, compass=compass)
-        reason = orders.reason(verdicts, chosen, met, self._duties, name, passage.name)
+        reason = orders.reason(verdicts, chosen, present, met, self._duties, name, passage.name)
         depart_in_s = None
         if situation.berthed:
             steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"

@@ -22,6 +22,7 @@ _PORT_TURNS_S = {
 }
 _UNSEEN_S = 25.0
 _MEETING_DOMAINS = 6
+_WELL_CLEAR_DOMAINS = 4  # there is no standing on for a ship that has altered to pass so far off
 SEEN_DEG = 20  # Rule 8: an alteration must be large enough for the other ship to see
 
 
@@ -45,7 +46,8 @@ class Duties:
         headings = [heading_deg, situation.order.heading_deg, situation.homeward[0]]
         own_mps = vector(speed_mps, headings)[:, None] + situation.current_mps
         position_m, relative = ships.track_m[:, 0] - situation.here_m, ships.velocity_mps - own_mps
-        range_m, (_, tcpa_s) = norm(position_m), closest_approach(position_m, relative[0])
+        range_m, (dcpas_m, tcpas_s) = norm(position_m), closest_approach(position_m, relative)
+        closest_m = np.where(tcpas_s > 0, dcpas_m, range_m).min(0)
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
         x, y = position_m.T
         entries_s = time_to_enter(x, y, relative[..., 0], relative[..., 1], risk_m)
@@ -64,7 +66,11 @@ class Duties:
                     duties[ship] = Duty(
                         Encounter(kinds[n]), heading_deg, now_s + entry_s[n] - acting_s
                     )
-            elif tcpa_s[n] > 0 or range_m[n] < 1.5 * ships.domain_m[n]:
+            elif (
+                duty.kind in STANDING_ON and closest_m[n] > _WELL_CLEAR_DOMAINS * ships.domain_m[n]
+            ):
+                continue
+            elif tcpas_s[0, n] > 0 or range_m[n] < 1.5 * ships.domain_m[n]:
                 if duty.act_at_s > now_s and np.isfinite(entry_s[n]):
                     duty.act_at_s = now_s + entry_s[n] - acting_s
                 duties[ship] = duty

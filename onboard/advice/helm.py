@@ -47,9 +47,9 @@ class Helm:
         return self._given[-1][1] if self._given else None
 
     def settled_speed_mps(self, now_s: float) -> float | None:
-        if self.order is None or now_s <= self._speed_reached_s:
+        if self.order is None or now_s <= self._speed_reached_s or not self.following:
             return None
-        return self.order.speed_mps if self.order.speed_mps or self.following else None
+        return self.order.speed_mps
 
     def _run(self, now_s: float, way: Way, seconds: float, late_s: float = 0.0) -> Start:
         east_m = north_m = 0.0

@@ -9,6 +9,7 @@ from onboard.advice.colreg import STANDING_ON, Duties
 from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS, Way
 from onboard.advice.judge import Verdicts
 from onboard.advice.plans import DIRECT
+from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import UNDER_WAY_MPS
 from onboard.advice.result import Order, Passing
 from onboard.advice.situation import Situation
@@ -16,6 +17,7 @@ from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
 
 Namer = Callable[[int], str]
 _STEADY_DEG = 3
+_TROUBLING = 0.05
 _PASSING = {
     "ahead": "pass ahead of {}",
     "astern": "pass astern of {}",
@@ -95,6 +97,7 @@ def danger(verdicts: Verdicts, plan: int, name: Namer) -> str:
 def reason(
     verdicts: Verdicts,
     plan: int,
+    present: Way,
     passings: list[Passing],
     duties: Duties | None,
     name: Namer,
@@ -107,7 +110,9 @@ def reason(
     if not verdicts.safe[plan]:
         return f"no safe plan: the least dangerous has {danger(verdicts, plan, name)}"
     avoiding = verdicts.plans.used[plan] > 0
-    if duties and duties.stand_on_for_s and passages.homing[0, plan]:
+    turn_deg = signed_deg(passages.ordered_deg[0, plan] - present.heading_deg)
+    holding = passages.homing[0, plan] and abs(turn_deg) < NEW_ORDER_DEG
+    if duties and duties.stand_on_for_s and holding:
         ship = next(ship for ship, duty in duties.by_id.items() if duty.kind in STANDING_ON)
         return f"stand on for {name(ship)}"
     if situation.waits_for is not None and (passages.homing[0, plan] or not speed_mps):
@@ -119,7 +124,8 @@ def reason(
         return f"wait for {name(verdicts.ships.ids[blocking.argmax()])} to clear"
     # The ships that the direct run would trouble are the cause of a detour.
     trouble = (meetings.crowding + meetings.discomfort)[:, DIRECT]
-    trouble += np.isfinite(meetings.ahead_m[:, DIRECT]) * 0.1
+    room_m = CLEAR_ROOM_S * norm(verdicts.ships.velocity_mps)
+    trouble += 0.1 * (meetings.ahead_m[:, DIRECT] < 1.5 * room_m)
     causes = set(verdicts.ships.ids[trouble > 0.3 * trouble.max(initial=0)].tolist())
     ranked = sorted(passings, key=lambda passing: avoiding and passing["id"] not in causes)
     shoal = verdicts.costs_s["water"][DIRECT] > verdicts.costs_s["water"][plan] + 10
@@ -127,6 +133,6 @@ def reason(
         return "keep off shoal water"
     if ranked:
         return _PASSING[ranked[0]["side"]].format(name(ranked[0]["id"]))
-    if avoiding and causes:
+    if avoiding and trouble.max(initial=0) > _TROUBLING:
         return f"keep clear of {name(verdicts.ships.ids[trouble.argmax()])}"
     return f"for {destination}"

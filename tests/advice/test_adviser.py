@@ -86,6 +86,14 @@ def test_colreg_she_stands_on_and_then_acts_without_turning_to_port():
     assert np.abs(signed_deg(voyage.heading_deg[:100])).max() < 3
 
 
+def test_colreg_she_stops_standing_on_for_a_ship_that_has_given_way_by_a_wide_margin():
+    track = np.array([[-100, -1200, 1200], [20, -840, 1200], [1020, -840, 4200]], float)
+    scenario = crossing(Target(413_100_001, track, name="SHIP 1"), planner=COLREG, north_m=1900)
+    reasons = [each["reason"] for each in advice(run(scenario)[2])]
+    assert reasons[0] == "stand on for SHIP 1"
+    assert set(reasons[12:]) == {"for Destination"}
+
+
 def test_in_a_narrow_channel_she_slows_for_a_ship_to_pass():
     voyage, result, _ = run(crossing(ship(90), water=shapely.box(-45, -400, 45, 1400)))
     assert (result.safe, result.hull_aground) == (True, False)

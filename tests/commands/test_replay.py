@@ -53,6 +53,12 @@ def test_a_master_who_never_saw_the_advice_is_advised_all_the_way_without_a_faul
     assert not any(record["health"]["faults"] for record in slices)
     assert sum(bool(record["advice"]) for record in slices) > len(slices) / 2
     assert slices[-1]["route"]["berth"] == "Paulus Hook"
+    for record in filter(lambda record: record["advice"], slices):
+        advice = record["advice"]
+        assert advice["current"] is None  # her speed is the master's choice, and no sign of one
+        assert abs(advice["change_deg"]) <= 5 or "stand on" not in advice["reason"]
+        named = [t for t in record["targets"] if (t["name"] or str(t["mmsi"])) in advice["reason"]]
+        assert all(target["range_m"] < 1500 for target in named)
 
 
 def test_a_terminal_with_no_degree_sign_still_gets_the_orders(files, monkeypatch):
