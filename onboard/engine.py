@@ -8,7 +8,7 @@ from onboard import record
 from onboard.advice.pattern import Outlook, in_prospect
 from onboard.advice.result import Decision, Trial
 from onboard.bridge import models
-from onboard.bridge.alerts import Cause
+from onboard.bridge.alerts import CAUTION, Cause
 from onboard.bridge.causes import equipment_causes, ship_causes
 from onboard.bridge.collision import CollisionWatch
 from onboard.bridge.console import Console
@@ -178,7 +178,10 @@ class Engine:
         decision = self._advise(scene, outlook, distrust)
         now = Situation(self._steady_s, distrust, scene.ais_silent, outside_water, decision)
         risk = assess(scene)
-        alerts.update(now.time_s, scene.time_s, self._causes(scene, risk, now))
+        causes = self._causes(scene, risk, now)
+        alerts.update(now.time_s, scene.time_s, causes)
+        if threats := [c.target_id for c in causes if c.target_id and c.level > CAUTION]:
+            now = replace(now, threats=frozenset(threats))
         targets = []
         if len(scene.traffic) and not self._brief:
             levels = alerts.target_levels()

@@ -15,7 +15,7 @@ from onboard.advice.judge import Commitments, Verdicts, judge
 from onboard.advice.lag import Lag
 from onboard.advice.passage import Passage
 from onboard.advice.pattern.outlook import Outlook
-from onboard.advice.plans import Plans, Source
+from onboard.advice.plans import DIRECT, Plans, Source
 from onboard.advice.policy import Policy
 from onboard.advice.prediction import Ships, predict
 from onboard.advice.result import Advice, Decision, Trial
@@ -207,7 +207,8 @@ class Adviser:
         )
         held = self._announced_s < scene.time_s
         why = partial(explain, verdicts, chosen, present, held, q_values, passage.frame, name)
-        return Decision(advice, [passing["id"] for passing in met], why)
+        avoided = verdicts.ships.ids[verdicts.entered[:, DIRECT]].tolist()
+        return Decision(advice, {*avoided, *(passing["id"] for passing in met)}, why)
 
     def trial(
         self,

@@ -63,7 +63,7 @@ class Why(TypedDict):
 @dataclass(frozen=True, slots=True)
 class Decision:
     advice: Advice
-    unresolved: list[int]  # ids of the ships still to be passed
+    unresolved: set[int]  # ids of the ships still to be passed, or kept clear of
     why: Callable[[], Why]  # worked out only if someone asks
 
 

@@ -16,6 +16,7 @@ class Situation:
     ais_silent: bool
     outside_water: bool
     decision: Decision | None
+    threats: frozenset[int] = frozenset()  # the ships with a collision warning or alarm
 
 
 class Handover:
@@ -64,6 +65,6 @@ def _open_matter(now: Situation, destination: str, arrived: bool) -> str | None:
         return "AIS is silent: traffic may be unseen"
     if now.decision is None:
         return None if arrived else f"planning for {destination}"
-    if ships := len(now.decision.unresolved):
+    if ships := len(now.threats.union(now.decision.unresolved)):
         return f"crossing {ships} ship{'s' * (ships > 1)}"
     return None

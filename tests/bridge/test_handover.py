@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -38,6 +39,15 @@ def test_a_new_threat_returns_to_advising_and_advice_never_stops():
     river.run(20)
     assert river.now["handover"]["reason"] == "crossing 1 ship"
     assert all(record["advice"] for record in river.records)
+
+
+def test_a_collision_warning_stands_in_the_way_of_a_handover():
+    # She will pass 400 m off: nothing to the plan, but inside the limit that the bridge has set.
+    ships = Vessel(0, 200, 0, 10), Vessel(400, 1700, 180, 10)
+    for alerts, state in (({}, "handover_ready"), ({"cpa_nm": 0.4}, "advising")):
+        river = River(*map(replace, ships), route=["North"], alerts=alerts)
+        river.run(60)
+        assert river.state == state
 
 
 def test_stopped_away_from_a_terminal_is_on_passage():
