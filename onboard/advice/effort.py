@@ -14,6 +14,8 @@ EASING_S = 4.0  # a change of course is preferred to one of speed
 CHANGE_OF_MIND_S = 3.0
 HASTY_CHANGE_S = 5.0  # more, just after the last order, and most of all for a reversal
 FLICKER_S = 0.7  # the next order and its countdown are on the display too
+CAST_OFF_S = 30.0  # between leaving and waiting, which sends the deck crew to and fro
+OUTWARD_DEG = 45  # each degree more off the way out is worth a second's wait at the berth
 FUEL = 0.02  # for each second at service speed: she should rather wait than steam in circles
 
 
@@ -43,6 +45,9 @@ def order_cost_s(
     cost_s = costs.sum(0) + FUEL * (steamed_s - steamed_s.min()) / situation.pace
     if situation.berthed:  # a moment's wait is not worth announcing
         cost_s += BRIEF_ORDER_S * (speeds[0] == 0) * (np.arange(len(cost_s)) != HELD)
+        leaving_deg = np.take_along_axis(passages.ordered_deg, (speeds > 0).argmax(0)[None], 0)[0]
+        off_deg = np.abs(signed_deg(leaving_deg - situation.homeward[0]))
+        cost_s += np.maximum(off_deg - OUTWARD_DEG, 0)
     if order_age_s is None:
         return cost_s
 
@@ -56,5 +61,6 @@ def order_cost_s(
     cost_s += (CHANGE_OF_MIND_S + hasty_s) * (other & ~putting_off) + FLICKER_S
     if situation.berthed:  # the time of departure should not wander
         cost_s += np.minimum(0.05 * np.abs(lasting_s[0] - lasting_s[0, HELD]), 8)
+        cost_s += CAST_OFF_S * ((speeds[0] == 0) != (speeds[0, HELD] == 0))
     cost_s[HELD] -= FLICKER_S
     return cost_s

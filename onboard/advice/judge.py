@@ -10,13 +10,14 @@ from onboard.advice.colreg import SEEN_DEG, Duties
 from onboard.advice.effort import order_cost_s
 from onboard.advice.helm import Way
 from onboard.advice.meetings import Meetings, concerned, meet
-from onboard.advice.plans import Plans
+from onboard.advice.plans import HELD, Plans
 from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
 from onboard.advice.rollout import Passages
 from onboard.geo import Array, norm
 
 USUAL_WEIGHT = 0.7
+CASTING_OFF_S = 25.0  # how long leave to go must stay good
 MAKING_WAY_MPS = 1.2  # a slower ship has no bow to cut
 # Each is the time that a master would lose to avoid it.
 DOMAIN_ENTERED_S = 600.0
@@ -89,6 +90,17 @@ def _bow_cost_s(ships: Ships, meetings: Meetings) -> Array:
     return (cost_s * meetings.ahead_trust * (her_mps > MAKING_WAY_MPS)).sum(0)
 
 
+def _leaving_cost_s(passages: Passages, ships: Ships, meetings: Meetings) -> Array:
+    """For a gap ahead of a ship that would close as she casts off, unless she has been cleared."""
+    her_mps = norm(ships.velocity_mps)[:, None]
+    room_m = np.maximum(1.15 * CLEAR_ROOM_S * her_mps, 1.6 * ships.domain_m[:, None])
+    spare_s = (meetings.ahead_m - room_m) / np.maximum(her_mps, MAKING_WAY_MPS)
+    closing = (1 - spare_s / CASTING_OFF_S).clip(0, 1) * (her_mps > MAKING_WAY_MPS)
+    cost_s = BOW_CUT_S * (closing * meetings.ahead_trust).sum(0)
+    cost_s[HELD] *= passages.ordered_mps[0, HELD] == 0
+    return cost_s
+
+
 def _berth_cost_s(passages: Passages, off_m: Array, speed_mps: Array) -> Array:
     """For the speed that she could not take off before the arrival radius."""
     situation = passages.situation
@@ -147,6 +159,8 @@ def judge(
         "side": CHANGED_SIDE_S * (meetings.leaves_to_port == 1 - chosen[:, None]).sum(0),
         "orders": order_cost_s(passages, turns_deg, seen_deg, commitments.order_age_s),
     } | doubts_s
+    if situation.berthed:
+        costs_s["bow"] += _leaving_cost_s(passages, ships, meetings)
     if situation.berthing:
         costs_s["berth"] = _berth_cost_s(passages, off_m, speed * (times_s[:, None] <= arrival_s))
     if commitments.duties:

@@ -87,8 +87,10 @@ class Passage:
         order = helm.order or Way(round(present.heading_deg), handling.service_speed_mps)
         if berthed:
             out_deg = float(bearing_deg(self._fairway.aim(here_m[None])[0] - here_m))
-            start = Way(_leaving_deg(own.heading_deg, out_deg), 0.0)
-            order, start_m, other_starts = start, here_m, []
+            gathering_way = helm.following and helm.order and helm.order.speed_mps > 0
+            order, other_starts = Way(_leaving_deg(own.heading_deg, out_deg), 0.0), []
+            if not (gathering_way and abs(signed_deg(order.heading_deg - start.heading_deg)) < 90):
+                start, start_m = order, here_m
         domain_m = planner.domain_lengths * own.length_m
         situation = Situation(
             handling=handling,

@@ -29,9 +29,13 @@ def direct() -> Plans:
     return Plans.of(Source.SEARCH, (HOME, 0, 0))
 
 
-def waits(situation: Situation) -> Plans:
-    """Departures from the berth, five minutes into the future."""
-    return Plans.of(Source.SEARCH, (HOME, 0, np.arange(10, 301, 10) * situation.pace))
+def waits(situation: Situation, rng: np.random.Generator) -> Plans:
+    """Departures from the berth, five minutes into the future: direct, or to either side."""
+    home_deg, span_s = situation.homeward
+    wait = HOME, 0, np.arange(10, 301, 10)[:, None] * situation.pace
+    courses = home_deg + rng.uniform(10, 40) * np.array([0, -1, 1])
+    lasting_s = rng.uniform(0.2, 0.6) * span_s * np.array([0, 1, 1])
+    return Plans.of(Source.SEARCH, wait, (courses, situation.handling.service_speed_mps, lasting_s))
 
 
 def fan(situation: Situation, rng: np.random.Generator, wait_s: float = 0) -> Plans:

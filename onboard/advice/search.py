@@ -94,7 +94,7 @@ class Search:
         varied = proposals.vary(situation, self._kept, rng, VARIED if fresh is None else 20)
         ideas = [self._kept[1:], varied] + ([] if fresh is None else [fresh])
         if situation.berthed and situation.speed_advice:
-            ideas.append(proposals.waits(situation))
+            ideas.append(proposals.waits(situation, rng))
         verdicts, chosen = self._best(situation, ships, near, commitments, opening, ideas, rng)
         if not self._quiet and (fresh is None or was_quiet):
             self.scout.send(situation, near, now_s, wait_s, rng, ask_policy)

@@ -185,6 +185,16 @@ def test_at_the_berth_she_waits_for_a_ship_to_pass():
     assert result.safe
 
 
+@pytest.mark.parametrize("west_m", range(200, 901, 100))
+def test_leave_to_go_is_given_once_and_outward(west_m):
+    passing = Target(413_100_001, steady_track(np.array([-west_m, 170.0]), 90, 4.0))
+    voyage, result, _ = run(crossing(passing, berthed=True, speed_mps=0.0, north_m=700))
+    assert (result.safe, result.bows_cut) == (True, 0)
+    words = [text.split()[0] for _, text in voyage.log]
+    assert not {"Leave", "Stay", "Stop"} & set(words[words.index("Clear") :])
+    assert np.abs(signed_deg(voyage.heading_deg)).max() < 60
+
+
 def test_in_a_current_the_heading_differs_from_the_course():
     conditions = Conditions(current_kn=2, current_set_deg=90)
     _, result, slices = run(crossing(ship(270), conditions=conditions))
@@ -216,6 +226,12 @@ def test_set_astern_by_a_current_she_is_not_taken_to_have_turned_about():
     _, result, slices = run(crossing(conditions=conditions, berthed=True, speed_mps=0.0))
     assert result.safe
     assert {a["action"].split()[0] for a in advice(slices)[:12]} == {"Clear", "Steady"}
+
+
+def test_a_wide_detour_is_not_called_a_clear_way():
+    moored = Target(413_100_001, steady_track(np.array([0, 900.0]), 0, 0), name="SHIP 1")
+    _, _, slices = run(crossing(moored, planner=Planner(economy_weight=0), north_m=1800))
+    assert {made.record["handover"]["reason"] for made in slices[:8]} == {"crossing 1 ship"}
 
 
 def test_a_lower_economy_weight_passes_wider():
