@@ -10,12 +10,12 @@ from importlib import import_module
 from pathlib import Path
 
 SECTIONS = {
+    "replay": ("replay", "measure"),  # first: a child's peak memory starts from this process's own
     "start": ("live", "start"),
     "ordinary": ("live", "ordinary"),
     "flood": ("live", "flood"),
     "network": ("live", "network"),
     "systemd": ("live", "systemd"),
-    "replay": ("replay", "measure"),
     "week": ("week", "measure"),
     "wheels": ("wheels", "measure"),
 }

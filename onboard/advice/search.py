@@ -158,9 +158,11 @@ class Search:
 
     def _cornered(self, found: Verdicts) -> bool:
         """Whether the best so far is unsafe, or has just turned tight."""
-        best, pace = int(found.cost_s.argmin()), found.passages.situation.pace
+        best, situation = int(found.cost_s.argmin()), found.passages.situation
+        if situation.no_way:  # no search can make that safe
+            return bool(found.entered[:, best].any())
         tight = (found.meetings.crowding[:, best] > TIGHT_CROWDING).any()
-        worsened = found.cost_s[best] > self._cost_s + PRESSING_S * pace
+        worsened = found.cost_s[best] > self._cost_s + PRESSING_S * situation.pace
         return bool(not found.safe[best] or (tight and worsened))
 
     def _note(self, verdicts: Verdicts) -> None:
