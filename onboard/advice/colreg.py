@@ -10,7 +10,7 @@ from onboard.advice.prediction import Ships
 from onboard.advice.rollout import Passages
 from onboard.advice.situation import Situation
 from onboard.geo import Array, norm, signed_deg, vector
-from onboard.picture.cpa import Encounter, closest_approach, encounter
+from onboard.picture.cpa import Encounter, closest_approach, closest_to_come, encounter
 
 STANDING_ON = (Encounter.CROSSING_STAND_ON, Encounter.OVERTAKEN)
 _WRONG_SIDE_S = 250.0
@@ -47,7 +47,8 @@ class Duties:
         own_mps = vector(speed_mps, headings)[:, None] + situation.current_mps
         position_m, relative = ships.track_m[:, 0] - situation.here_m, ships.velocity_mps - own_mps
         range_m, (dcpas_m, tcpas_s) = norm(position_m), closest_approach(position_m, relative)
-        closest_m = np.where(tcpas_s > 0, dcpas_m, range_m).min(0)
+        closest_m = closest_to_come(range_m, dcpas_m, tcpas_s).min(0)
+        well_clear = closest_m > _WELL_CLEAR_DOMAINS * ships.domain_m
         risk_m = 1.15 * ships.domain_m + 0.03 * range_m
         x, y = position_m.T
         entries_s = time_to_enter(x, y, relative[..., 0], relative[..., 1], risk_m)
@@ -66,9 +67,7 @@ class Duties:
                     duties[ship] = Duty(
                         Encounter(kinds[n]), heading_deg, now_s + entry_s[n] - acting_s
                     )
-            elif (
-                duty.kind in STANDING_ON and closest_m[n] > _WELL_CLEAR_DOMAINS * ships.domain_m[n]
-            ):
+            elif duty.kind in STANDING_ON and well_clear[n]:
                 continue
             elif tcpas_s[0, n] > 0 or range_m[n] < 1.5 * ships.domain_m[n]:
                 if duty.act_at_s > now_s and np.isfinite(entry_s[n]):

@@ -38,6 +38,10 @@ def _best_of_each_kind(verdicts: Verdicts, cost_s: Array, count: int) -> Array:
     return ranked[np.sort(firsts)[:count]]
 
 
+def _leaders(verdicts: Verdicts) -> Plans:
+    return verdicts.plans[_best_of_each_kind(verdicts, verdicts.cost_s, 8)]
+
+
 def _nothing_to_gain(verdicts: Verdicts) -> bool:
     ideal_s = verdicts.costs_s["time"][DIRECT] + verdicts.costs_s["orders"][DIRECT]
     least_s = min(ideal_s + 0.5, verdicts.cost_s[DIRECT] + 0.01)
@@ -127,7 +131,7 @@ class Search:
         pressing = not found.safe[HELD] or gain_s > PRESSING_S or commitments.order_age_s is None
         if not found.safe[best] or (pressing and _new_order(found, best)):
             # A new order will be held for a while: make it a good one.
-            leaders = found.plans[_best_of_each_kind(found, found.cost_s, 8)]
+            leaders = _leaders(found)
             ideas = [leaders, proposals.vary(situation, leaders, rng, 60)]
             if not found.safe[HELD]:
                 ideas.append(proposals.fan(situation, rng))
@@ -135,7 +139,7 @@ class Search:
         for attempt in range(ESCAPE_ROUNDS):
             if not self._cornered(found):
                 break
-            leaders = found.plans[_best_of_each_kind(found, found.cost_s, 8)]
+            leaders = _leaders(found)
             if attempt == 0:
                 ways_out = proposals.escapes(situation, rng)
             else:

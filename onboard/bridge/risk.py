@@ -36,7 +36,7 @@ def assess(scene: Scene) -> Risk:
     relative_mps = traffic.velocity_mps - own_mps
     range_m = norm(traffic.position_m)
     dcpa_m, tcpa_s = cpa.closest_approach(traffic.position_m, relative_mps)
-    closest_m = np.where(tcpa_s > 0, dcpa_m, range_m)
+    closest_m = cpa.closest_to_come(range_m, dcpa_m, tcpa_s)
     return Risk(own_mps, relative_mps, range_m, dcpa_m, tcpa_s, closest_m)
 
 

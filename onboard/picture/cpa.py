@@ -40,6 +40,11 @@ def closest_approach(position_m: Array, relative_mps: Array) -> tuple[Array, Arr
     return norm(position_m + relative_mps * tcpa_s[..., None]), tcpa_s
 
 
+def closest_to_come(range_m: Array, dcpa_m: Array, tcpa_s: Array) -> Array:
+    """The DCPA, or the present range once the closest approach is past."""
+    return np.where(tcpa_s > 0, dcpa_m, range_m)
+
+
 def closest_on_run(start_m: Array, end_m: Array) -> Array:
     """The least distance while the position goes in a straight line from start to end."""
     run = end_m - start_m
