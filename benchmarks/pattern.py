@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from onboard.advice.pattern import PatternModel, in_prospect
-from onboard.config.vessel import Terminal
+from onboard.advice.predict.pattern import PatternModel, in_prospect
+from onboard.config.route import Terminal
 from onboard.geo import Frame, vector
 from onboard.picture.scene import Fix, Own, Scene, Traffic
 

@@ -5,17 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from onboard import record
-from onboard.advice.pattern import Outlook, in_prospect
+from onboard.advice.brief import Brief
+from onboard.advice.predict.forecast import Predictor
+from onboard.advice.predict.pattern import Outlook, in_prospect
 from onboard.advice.result import Decision, Trial
 from onboard.bridge import models
 from onboard.bridge.alerts import CAUTION, Cause
 from onboard.bridge.causes import equipment_causes, ship_causes
 from onboard.bridge.collision import CollisionWatch
 from onboard.bridge.console import Console
-from onboard.bridge.handover import Situation
+from onboard.bridge.handover import Status
 from onboard.bridge.risk import Ranking, Risk, assess
 from onboard.config import Settings
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.errors import UserError
 from onboard.events import Command, Event
 from onboard.picture.lookout import Lookout
@@ -55,7 +57,8 @@ class Engine:
         self._console = Console(settings)
         self._watch = CollisionWatch(settings.alerts)
         self._ranking = Ranking()
-        self._now: Situation | None = None
+        self._predictor = Predictor()
+        self._now: Status | None = None
         self._advised_for: Terminal | None = None  # the destination of the advice in force
         self._steady_s = self._started_s = self._stepped_s = 0.0
         self._idle = False
@@ -157,7 +160,7 @@ class Engine:
         try:
             return self._make(scene, fault)
         except Exception:
-            now = Situation(self._steady_s, fault, scene.ais_silent, False, None)
+            now = Status(self._steady_s, fault, scene.ais_silent, False, None)
             self._advised_for = None
             causes = equipment_causes(now, {}, None, starting=False)
             self._console.alerts.update(now.time_s, scene.time_s, causes)
@@ -176,7 +179,7 @@ class Engine:
         distrust = fault or self._adviser.fault or scene.distrust
         outlook = None if fault else self._outlook(scene)
         decision = self._advise(scene, outlook, distrust)
-        now = Situation(self._steady_s, distrust, scene.ais_silent, outside_water, decision)
+        now = Status(self._steady_s, distrust, scene.ais_silent, outside_water, decision)
         risk = assess(scene)
         causes = self._causes(scene, risk, now)
         alerts.update(now.time_s, scene.time_s, causes)
@@ -214,17 +217,12 @@ class Engine:
             return None
         if before is not passage.destination:
             adviser.reset()
-        decision = adviser.advise(
-            scene,
-            passage.destination,
-            outlook,
-            berthed=passage.berth is not None,
-            economy_weight=console.economy_weight,
-        )
+        brief = Brief(passage.destination, None, passage.berth, console.economy_weight)
+        decision = adviser.advise(scene, brief, self._predictor.predict(scene, outlook))
         self._advised_for = passage.destination
         return decision
 
-    def _causes(self, scene: Scene, risk: Risk, now: Situation) -> list[Cause]:
+    def _causes(self, scene: Scene, risk: Risk, now: Status) -> list[Cause]:
         passage = self._console.passage
         starting = now.time_s <= self._started_s + STARTING_S
         causes = list(equipment_causes(now, scene.health, self._pattern.fault, starting))
@@ -235,7 +233,7 @@ class Engine:
         return [*ship_causes(now), *close, *causes]
 
     def _record(
-        self, scene: Scene, now: Situation, targets: list[dict[str, Any]], fault: str | None
+        self, scene: Scene, now: Status, targets: list[dict[str, Any]], fault: str | None
     ) -> dict[str, Any]:
         self._now = now
         faults = [text for text in (fault, self._adviser.fault, self._pattern.fault) if text]

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.pattern import FORECAST_S, Outlook
+from onboard.advice.predict.pattern import FORECAST_S, Outlook
 from onboard.advice.result import Decision
 from onboard.bridge.alerts import PRIORITIES, iso_time
 from onboard.bridge.console import Console
-from onboard.bridge.handover import Situation
+from onboard.bridge.handover import Status
 from onboard.bridge.risk import Risk
 from onboard.config import Settings
 from onboard.config.vessel import Planner
 from onboard.events import VALID_FOR_S
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm
-from onboard.picture import cpa
+from onboard.picture.geometry import cpa
 from onboard.picture.scene import Own, Scene, mmsi_of
 
 SCHEMA = 1
@@ -50,7 +50,7 @@ def heading(time_s: float) -> dict[str, Any]:
     return {"schema": SCHEMA, "time": iso_time(time_s), "valid_until": until}
 
 
-def console_parts(settings: Settings, console: Console, now: Situation) -> dict[str, Any]:
+def console_parts(settings: Settings, console: Console, now: Status) -> dict[str, Any]:
     """The parts that a command can change."""
     route, passage, handover = settings.route, console.passage, console.handover
     state, reason = handover.state(now, passage, bool(route.terminals))

@@ -47,7 +47,7 @@ def test_settings_saved_by_notepad_load_with_paths_beside_the_file(tmp_path):
 
 def test_the_daemon_loads_no_shore_library():
     code = (
-        "import sys, onboard.daemon, onboard.advice.adviser, onboard.advice.pattern\n"
+        "import sys, onboard.daemon, onboard.advice.adviser, onboard.advice.predict.pattern\n"
         "from onboard.cli import SHORE_PACKAGES, build\n"
         "build()\n"
         "print(sorted((SHORE_PACKAGES | {'onboard.shore'}) & set(sys.modules)))"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from onboard.advice.adviser import Adviser
 from onboard.assets import MODELS
 from onboard.errors import UserError
-from onboard.picture.situation import Situation
+from onboard.picture.tracker import Tracker
 from tests.support.engine import River, Vessel
 from tests.support.schemas import validate
 
@@ -151,7 +151,7 @@ def test_a_fault_in_reading_a_line_shows_in_the_next_slice(monkeypatch):
     river = crossing(route=["North"])
     river.run(2)
     with monkeypatch.context() as patch:
-        patch.setattr(Situation, "take", break_it)
+        patch.setattr(Tracker, "take", break_it)
         river.run(1)
     assert [record["handover"]["state"] for record in river.run(10)] == ["unavailable", "advising"]
 

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from onboard.advice import orders, passings, proposals
 from onboard.advice.berth import allow_for_occupant
+from onboard.advice.brief import Brief
 from onboard.advice.colreg import Duties
 from onboard.advice.current import Current
 from onboard.advice.explanation import explain
@@ -14,17 +16,17 @@ from onboard.advice.helm import Helm, Way
 from onboard.advice.judge import Commitments, Verdicts, judge
 from onboard.advice.lag import Lag
 from onboard.advice.passage import Passage
-from onboard.advice.pattern.outlook import Outlook
 from onboard.advice.plans import DIRECT, Plans, Source
-from onboard.advice.policy import Policy
+from onboard.advice.predict.forecast import Forecast
 from onboard.advice.prediction import Ships, predict
+from onboard.advice.propose.policy import Policy
 from onboard.advice.result import Advice, Decision, Trial
 from onboard.advice.rollout import sail
 from onboard.advice.search import Search
 from onboard.advice.situation import Situation
 from onboard.chart.water import Water
 from onboard.config import Settings
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.events import SLICE_S
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
 from onboard.picture.scene import Own, Scene
@@ -94,16 +96,24 @@ class Adviser:
             self._passage = Passage(self._settings, self._water, here, own.length_m, own.beam_m)
         return self._passage
 
-    def advise(
-        self,
-        scene: Scene,
-        destination: Terminal,
-        outlook: Outlook | None,
-        *,
-        berthed: bool = False,
-        economy_weight: float | None = None,
-    ) -> Decision:
+    def learned(self) -> dict[str, Any]:
+        """What is worth keeping across a restart, ready for JSON."""
+        return {}
+
+    def restore(self, learned: dict[str, Any]) -> None:
+        """Take up what `learned` gave in an earlier run."""
+
+    def health(self) -> dict[str, Any]:
+        """Own ship's handling as learned, beside the settings."""
+        return {}
+
+    def watch(self, scene: Scene) -> None:
+        """Learn from a slice in which no advice is asked for."""
+
+    def advise(self, scene: Scene, brief: Brief, forecast: Forecast) -> Decision:
         assert scene.own is not None
+        destination, outlook = brief.destination, forecast.outlook
+        berthed, economy_weight = brief.berth is not None, brief.economy_weight
         now_s, passage = scene.time_s, self._passage_to(scene, destination)
         if passage is not self._passage:
             self._passage = passage

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from onboard.advice.meetings import Meetings
-from onboard.advice.policy_inputs import time_to_enter
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import time_to_enter
 from onboard.advice.rollout import Passages
 from onboard.advice.situation import Situation
 from onboard.geo import Array, norm, signed_deg, vector
-from onboard.picture.cpa import Encounter, closest_approach, closest_to_come, encounter
+from onboard.picture.geometry.cpa import Encounter, closest_approach, closest_to_come, encounter
 
 STANDING_ON = (Encounter.CROSSING_STAND_ON, Encounter.OVERTAKEN)
 _WRONG_SIDE_S = 250.0

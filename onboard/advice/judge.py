@@ -11,8 +11,8 @@ from onboard.advice.effort import order_cost_s
 from onboard.advice.helm import Way
 from onboard.advice.meetings import Meetings, concerned, meet
 from onboard.advice.plans import HELD, Plans
-from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.rollout import Passages
 from onboard.geo import Array, norm
 

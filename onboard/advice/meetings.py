@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import CLEAR_ROOM_S
 from onboard.geo import Array, norm, pair
 
 _STRAYS = 5  # beyond this many, crowding is under 1%

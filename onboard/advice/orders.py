@@ -9,8 +9,8 @@ from onboard.advice.colreg import STANDING_ON, Duties
 from onboard.advice.helm import NEW_ORDER_DEG, NEW_ORDER_MPS, Way
 from onboard.advice.judge import Verdicts
 from onboard.advice.plans import DIRECT
-from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import UNDER_WAY_MPS
+from onboard.advice.propose.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.result import Order, Passing
 from onboard.advice.situation import Situation
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector

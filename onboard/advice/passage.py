@@ -10,9 +10,9 @@ from onboard.advice.situation import Situation, check_times
 from onboard.chart.fairway import Fairway
 from onboard.chart.water import Water
 from onboard.config import Settings
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, signed_deg, vector
-from onboard.picture.cpa import closest_on_run
+from onboard.picture.geometry.cpa import closest_on_run
 from onboard.picture.scene import Scene
 
 

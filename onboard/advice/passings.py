@@ -3,8 +3,8 @@
 import numpy as np
 
 from onboard.advice.judge import Verdicts
-from onboard.advice.policy_inputs import time_to_enter
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import time_to_enter
 from onboard.advice.result import Passing, Side, Track
 from onboard.advice.situation import Situation
 from onboard.geo import Array, Frame, pair, vector

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from onboard.advice.conduct import conduct
-from onboard.advice.pattern.outlook import FORECAST_S, Outlook
+from onboard.advice.predict.conduct import conduct
+from onboard.advice.predict.pattern.outlook import FORECAST_S, Outlook
 from onboard.advice.situation import Situation
 from onboard.geo import Array, norm, pair
 from onboard.picture.scene import Traffic

@@ -65,6 +65,9 @@ class Decision:
     advice: Advice
     unresolved: set[int]  # ids of the ships still to be passed, or kept clear of
     why: Callable[[], Why]  # worked out only if someone asks
+    followed: bool = False  # own ship is doing as the plan says
+    threat: int | None = None  # with no safe plan, the ship that comes closest
+    broken: frozenset[int] = frozenset()  # ships whose agreed passing is no longer safe
 
 
 class Trial(TypedDict):

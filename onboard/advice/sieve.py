@@ -3,8 +3,8 @@
 import numpy as np
 
 from onboard.advice.plans import Plans
-from onboard.advice.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import CLEAR_ROOM_S
 from onboard.advice.rollout import Passages, sail
 from onboard.advice.situation import Situation
 from onboard.geo import Array, pair

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
-from onboard.bridge.handover import Situation
+from onboard.bridge.handover import Status
 
 FAILED_SOURCE_STATES = ("down", "garbled")
 
 
-def ship_causes(now: Situation) -> Iterator[Cause]:
+def ship_causes(now: Status) -> Iterator[Cause]:
     if now.decision is not None and not now.decision.advice["safe"]:
         yield Cause("no_safe_plan", ALARM, "No safe plan: the advice is only the least dangerous")
     if now.outside_water:
@@ -17,7 +17,7 @@ def ship_causes(now: Situation) -> Iterator[Cause]:
 
 
 def equipment_causes(
-    now: Situation, health: dict[str, Any], pattern_fault: str | None, starting: bool
+    now: Status, health: dict[str, Any], pattern_fault: str | None, starting: bool
 ) -> Iterator[Cause]:
     """While `starting`, inputs that have yet to speak make no sound."""
     level = CAUTION if starting else WARNING

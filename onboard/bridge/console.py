@@ -5,7 +5,7 @@ from typing import Any
 
 from onboard.bridge.alerts import AlertList
 from onboard.bridge.handover import Handover
-from onboard.bridge.passage import Passage
+from onboard.bridge.progress import RouteProgress
 from onboard.config import Settings
 from onboard.events import Command
 
@@ -17,13 +17,13 @@ class Console:
         self._settings = settings
         self.economy_weight = settings.planner.economy_weight
         self.handover = Handover()
-        self.passage = Passage(settings.route)
+        self.passage = RouteProgress(settings.route)
         self.alerts = AlertList(settings.alerts.escalate_s)
 
     def start_afresh(self) -> None:
         """After a gap she may be anywhere. A takeover and the caution setting stand."""
         self.handover.start_afresh()
-        self.passage = Passage(self._settings.route)
+        self.passage = RouteProgress(self._settings.route)
         self.alerts = AlertList(self._settings.alerts.escalate_s)
 
     def check(self, command: Command, alert_ids: Collection[str]) -> str | None:

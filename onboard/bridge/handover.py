@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from onboard.advice.result import Decision
-from onboard.bridge.passage import Passage
+from onboard.bridge.progress import RouteProgress
 
 CLEAR_FOR_S = 10
 PICTURE_FILLS_S = 30  # a class B transponder under way reports this seldom
 
 
 @dataclass(frozen=True, slots=True)
-class Situation:
+class Status:
     time_s: float
     distrust: str | None
     ais_silent: bool
@@ -28,7 +28,7 @@ class Handover:
     def start_afresh(self) -> None:
         self._started_s = self._clear_since_s = None
 
-    def state(self, now: Situation, passage: Passage, has_terminals: bool) -> tuple[str, str]:
+    def state(self, now: Status, passage: RouteProgress, has_terminals: bool) -> tuple[str, str]:
         """The state and its reason."""
         if self._started_s is None:
             self._started_s = now.time_s
@@ -55,7 +55,7 @@ class Handover:
         return "handover_ready", f"clear to {passage.destination.name}"
 
 
-def _open_matter(now: Situation, destination: str, arrived: bool) -> str | None:
+def _open_matter(now: Status, destination: str, arrived: bool) -> str | None:
     """What stands in the way of a handover, the gravest first."""
     if now.decision is not None and not now.decision.advice["safe"]:
         return "no safe plan"

@@ -10,7 +10,7 @@ from onboard.errors import UserError
 
 if TYPE_CHECKING:
     from onboard.advice.adviser import Adviser
-    from onboard.advice.pattern import PatternModel
+    from onboard.advice.predict.pattern import PatternModel
     from onboard.chart.water import Water
 
 
@@ -58,6 +58,6 @@ def load_adviser(settings: Settings, water: Water | None) -> Adviser:
 
 
 def load_pattern(settings: Settings) -> PatternModel:
-    from onboard.advice.pattern import PatternModel
+    from onboard.advice.predict.pattern import PatternModel
 
     return PatternModel(settings.models.pattern)

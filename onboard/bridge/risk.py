@@ -6,7 +6,7 @@ import numpy as np
 
 from onboard.events import SLICE_S
 from onboard.geo import Array, norm, vector
-from onboard.picture import cpa
+from onboard.picture.geometry import cpa
 from onboard.picture.scene import Scene
 
 URGENCY_S = 900.0  # a closest approach this much later counts as one domain further off

@@ -31,6 +31,16 @@ class Mark:
     colour: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """Water with a rule of its own."""
+
+    area: shapely.Geometry  # longitude and latitude
+    kind: str  # "lane" of a separation scheme (Rule 10), or narrow "channel" (Rule 9)
+    direction_deg: float  # of a lane's traffic; of a channel's axis, either way
+    name: str = ""
+
+
 def polygons(geometry: Any) -> shapely.MultiPolygon:
     """The areas in a geometry or a list of them, without the lines that clipping leaves."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
@@ -63,7 +73,9 @@ class Water:
         geometry: shapely.Geometry,
         marks: Sequence[Mark] = (),
         land: shapely.Geometry | None = None,
+        lanes: Sequence[Lane] = (),
     ) -> None:
+        self.lanes = tuple(lanes)
         self.geometry = geometry  # longitude and latitude
         self.land = land  # only for drawing
         self.marks = tuple(marks)

@@ -42,7 +42,7 @@ def evaluate_pattern(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score the crossing-pattern model against constant velocity, on days it did not train on."""
-    from onboard.advice.pattern import PatternModel
+    from onboard.advice.predict.pattern import PatternModel
     from onboard.shore.history import open_history
     from onboard.shore.training.pattern import evaluate
 

@@ -8,10 +8,11 @@ from pydantic import Field, ValidationError
 
 from onboard.config.alerts import Alerts
 from onboard.config.display import Display
+from onboard.config.route import Route
 from onboard.config.sensors import Inputs, Tracking
 from onboard.config.service import Mqtt, Recorder
 from onboard.config.table import Table
-from onboard.config.vessel import Models, Planner, Route, Ship
+from onboard.config.vessel import Models, Planner, Ship
 from onboard.errors import UserError
 
 T = TypeVar("T", bound=Table)

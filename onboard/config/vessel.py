@@ -1,4 +1,4 @@
-"""Settings for the ship, her route and the adviser."""
+"""Settings for the ship and the adviser."""
 
 from typing import Annotated, Literal, Self
 
@@ -24,6 +24,7 @@ class Ship(Table):
     turn_rate_deg_s: float = Field(2.0, ge=0.05, le=30)
     acceleration_mps2: float = Field(0.05, ge=0.002, le=3)
     helm_delay_s: float = Field(5.0, ge=0, le=60)
+    double_ended: bool | None = None  # absent: judged from how she is seen to run
 
     @property
     def handling(self) -> Handling:
@@ -35,27 +36,9 @@ class Ship(Table):
         )
 
 
-class Terminal(Table):
-    name: str = Field(min_length=1, max_length=80)
-    lat: float = Field(ge=-89, le=89)
-    lon: float = Field(ge=-180, le=180)
-
-
-class Route(Table):
-    terminals: tuple[Terminal, ...] = ()
-    arrival_radius_m: float = Field(50.0, ge=5, le=5000)
-    approach_speed_kn: float = Field(2.0, ge=0.3, le=60)
-    water: RelativePath | None = None
-
-    @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        if len({terminal.name for terminal in self.terminals}) < len(self.terminals):
-            raise ValueError("two terminals have the same name")
-        return self
-
-
 class Planner(Table):
     rules: Annotated[Literal["colreg", "inland"], _ANY_CASE] = "colreg"
+    visibility: Annotated[Literal["good", "restricted"], _ANY_CASE] = "good"
     domain_lengths: float = Field(1.5, gt=0, le=100)
     policy_radius_domains: float = Field(2.0, ge=1, le=10)
     economy_weight: float = Field(0.7, ge=0, le=1)

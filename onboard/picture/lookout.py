@@ -9,8 +9,8 @@ from onboard.nmea.clock import Clock, Timed
 from onboard.nmea.decoder import NO_CHECKSUM, Decoder
 from onboard.nmea.reports import Echo, Gnss, OtherAis, Position, Reject, Report, Static
 from onboard.picture.scene import Scene
-from onboard.picture.situation import Situation
 from onboard.picture.sources import SILENT_S, Sources
+from onboard.picture.tracker import Tracker
 
 _STRAY = Reject("stray time")
 
@@ -22,7 +22,7 @@ class Lookout:
         self._decoder = Decoder(settings.tracking.require_checksum, lenient)
         self._clock = Clock()
         self._sources = Sources()
-        self._situation = Situation(settings)
+        self._tracker = Tracker(settings)
         self._next_s = self._due_s = math.inf  # the next slice, in UTC and in steady time
         self._offset_s = self._stepped_s = self._started_s = self._now_s = 0.0
         self._afresh = True
@@ -75,7 +75,7 @@ class Lookout:
             yield self._slice()
 
     def _restart(self, time_s: float) -> None:
-        self._situation = Situation(self._settings)
+        self._tracker = Tracker(self._settings)
         self._sources.restart()
         self._afresh, self._offset_s, self._stepped_s = True, 0.0, 0.0
         self._started_s = self._now_s = time_s
@@ -112,7 +112,7 @@ class Lookout:
             if time_s is not None:
                 offset_s = self._clock.gps_offset_s
                 gps_s = time_s + (self._offset_s if offset_s is None else offset_s)
-                cause = self._situation.take(time_s, gps_s, sender, report)
+                cause = self._tracker.take(time_s, gps_s, sender, report)
         source.hear(time_s or 0.0, text, cause)
 
     def _note(self, report: Report | None) -> None:
@@ -134,7 +134,7 @@ class Lookout:
         self._due_s = round(self._next_s - self._offset_s, 3) if self._offset_s else self._next_s
         self._afresh, self._stepped_s = False, 0.0
         self._sliced = True
-        own, distrust, traffic, health = self._situation.at(now_s, self._offset_s)
+        own, distrust, traffic, health = self._tracker.at(now_s, self._offset_s)
         if distrust is None and (dead := self._sources.dead_transponder(now_s)):
             distrust = f"AIS on {dead} has stopped"
         ais_silent = now_s - max(self._sources.ais_heard_s(), self._started_s) >= SILENT_S

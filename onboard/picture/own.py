@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Ship
 from onboard.geo import signed_deg
 from onboard.nmea.reports import Gnss, Heading, Turn, Velocity
-from onboard.picture.cpa import STOPPED_MPS
+from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.hull import Hull, to_centre_m
 from onboard.picture.scene import Own
 from onboard.picture.track import Noise, Track, Trail

@@ -15,6 +15,11 @@ def mmsi_of(target_id: int) -> int | None:
     return None if target_id < 0 else target_id % TWIN
 
 
+def ship_label(name: str | None, target_id: int) -> str:
+    """What the bridge calls a target."""
+    return name or (f"MMSI {mmsi_of(target_id)}" if target_id > 0 else f"radar target {-target_id}")
+
+
 def _no_rows() -> Array:
     return np.empty(0)
 
@@ -35,11 +40,13 @@ class Own:
     lon: float
     speed_mps: float
     course_deg: float
-    heading_deg: float | None  # the way she is going: a double-ender's reversed heading is mended
+    heading_deg: float | None  # of the bow, or a double-ender's leading end; None if not trusted
     length_m: float
     beam_m: float
     trail: Sequence[Fix] = ()  # the last five minutes, oldest first, about 5 s apart
     size_from: str = "settings"  # or "ais", or "default"
+    water_speed_mps: float | None = None  # from a speed log; negative astern
+    turn_deg_s: float | None = None  # from a rate-of-turn sensor; positive to starboard
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +69,34 @@ class Traffic:
     classes: Sequence[str] = ()  # "A", "B" or "radar"
     motion_known: Array = field(default_factory=_no_rows)
     on_radar: Array = field(default_factory=_no_rows)
+    status: Array = field(default_factory=_no_rows)  # AIS navigational status; 15 where unknown
+    ship_type: Array = field(default_factory=_no_rows)  # AIS ship type; 0 where unknown
+    blue_sign: Array = field(default_factory=_no_rows)  # she asks to pass starboard to starboard
+    draught_m: Array = field(default_factory=_no_rows)  # NaN where unknown
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def label(self, target_id: int) -> str:
+        return ship_label(self.names[self.ids.index(target_id)], target_id)
+
+
+class Finding(NamedTuple):
+    """Something that is wrong with a sensor."""
+
+    key: str  # names the fault for as long as it lasts, such as "compass" or "input:radar"
+    text: str  # what is wrong, and what is used instead
+    sounds: bool  # false where a fallback leaves the picture whole
+
+
+class Beacon(NamedTuple):
+    """An active distress beacon."""
+
+    mmsi: int
+    kind: str  # "SART", "man overboard" or "EPIRB"
+    lat: float  # NaN until it has a fix
+    lon: float
+    age_s: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +104,11 @@ class Scene:
     time_s: float  # UTC seconds, a multiple of the slice
     own: Own | None
     traffic: Traffic
-    distrust: str | None = None  # why the inputs cannot be trusted
+    distrust: str | None = None  # why own position cannot be trusted: it withholds advice
+    # Why ships may be missing from the picture: it withholds every claim that the way is clear.
+    blind: str | None = None
+    findings: Sequence[Finding] = ()
+    beacons: Sequence[Beacon] = ()
     ais_silent: bool = False
     afresh: bool = False  # the first slice, or the first after a gap in a log
     health: dict[str, Any] = field(default_factory=dict)  # sources and rejects, ready for JSON

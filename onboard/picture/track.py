@@ -11,7 +11,7 @@ from math import atan2, cos, degrees, hypot, radians, remainder, sin
 from typing import Any, NamedTuple
 
 from onboard.geo import metres_per_degree
-from onboard.picture.cpa import STOPPED_MPS
+from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.scene import Fix
 
 TRAIL_S = 300.0

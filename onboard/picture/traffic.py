@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from onboard.geo import Array, Frame, norm, signed_deg, vector
-from onboard.picture.cpa import closest_on_run
+from onboard.picture.geometry.cpa import closest_on_run
 from onboard.picture.scene import Fix, Own, Traffic
 from onboard.picture.targets import Target
 from onboard.picture.track import Trail
@@ -82,6 +82,10 @@ def advance(
         classes=[ship.kind for ship in ships],
         motion_known=motion_known > 0,
         on_radar=on_radar,
+        status=np.full(len(ids), 15),
+        ship_type=np.zeros(len(ids), int),
+        blue_sign=np.zeros(len(ids), bool),
+        draught_m=np.full(len(ids), np.nan),
     )
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onboard.advice.policy_inputs import LAYOUT, Scale, State, inputs, time_to_enter
+from onboard.advice.propose.policy_inputs import LAYOUT, Scale, State, inputs, time_to_enter
 from onboard.geo import vector
 from onboard.motion import Handling
 

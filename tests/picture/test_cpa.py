@@ -7,7 +7,7 @@ from pytest import approx
 
 from onboard.geo import norm, vector
 from onboard.nmea import encode
-from onboard.picture.cpa import Encounter, bow_crossing, closest_approach, encounter, grade
+from onboard.picture.geometry.cpa import Encounter, bow_crossing, closest_approach, encounter, grade
 from tests.support.sensors import MMSI, NOON, watch
 
 angles = st.floats(0, 359.9)

@@ -8,7 +8,7 @@ from pytest import approx
 from onboard.events import Line
 from onboard.geo import norm, vector
 from onboard.nmea import encode
-from onboard.picture.cpa import closest_approach
+from onboard.picture.geometry.cpa import closest_approach
 from onboard.picture.scene import mmsi_of
 from tests.support.sensors import CROSSER, FRAME, MMSI, NOON, OWN, Vessel, error_m, usual, watch
 

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from shapely.plotting import patch_from_polygon
 
 from onboard.chart.water import Water, merged
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.geo import NAUTICAL_MILE_M, Array, metres_per_degree
 from onboard.shore.charting.chart import Chart
 from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way

@@ -10,7 +10,7 @@ import numpy as np
 from onboard.events import SLICE_S
 from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
 from onboard.motion import answer_helm
-from onboard.picture.cpa import dot
+from onboard.picture.geometry.cpa import dot
 from onboard.shore.simulation.model import Scenario, position_at, velocity_at
 
 ARRIVED, BEYOND_SCOPE, COLLIDED = 500.0, -200.0, -500.0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from onboard.bridge.collision import ship_label
-from onboard.bridge.passage import MOVING_MPS
+from onboard.bridge.progress import MOVING_MPS
 from onboard.chart.water import Water
 from onboard.engine import Slice
 from onboard.geo import KNOT_MPS, Frame, norm, signed_deg, vector

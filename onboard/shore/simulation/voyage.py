@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from onboard.config import Settings
-from onboard.config.vessel import Route, Terminal
+from onboard.config.route import Route, Terminal
 from onboard.engine import Engine, Slice
 from onboard.errors import UserError
 from onboard.events import Line

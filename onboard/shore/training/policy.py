@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.policy_inputs import ACTIONS, LAYOUT
+from onboard.advice.propose.policy_inputs import ACTIONS, LAYOUT
 from onboard.shore.training.dqn import Layers, Recipe, q_values, train
 from onboard.shore.training.export import dense_graph, save_model
 from onboard.shore.training.policy_world import World

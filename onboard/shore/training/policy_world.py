@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from onboard.advice.policy_inputs import ACTIONS, CLEAR_ROOM_S, Scale, State, inputs
+from onboard.advice.propose.policy_inputs import ACTIONS, CLEAR_ROOM_S, Scale, State, inputs
 from onboard.geo import Array, norm, pair, vector
 from onboard.motion import Handling, make_way
-from onboard.picture.cpa import closest_on_run, cross, dot
+from onboard.picture.geometry.cpa import closest_on_run, cross, dot
 from onboard.shore.training.traffic import FAR_M, ISLANDS, Crossing
 
 MOST_SHIPS = 14

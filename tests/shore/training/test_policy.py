@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from onboard import assets
 from onboard.advice.network import Network
-from onboard.advice.policy_inputs import LAYOUT
+from onboard.advice.propose.policy_inputs import LAYOUT
 from onboard.cli import build
 from onboard.errors import UserError
 from onboard.shore.training.policy_world import World

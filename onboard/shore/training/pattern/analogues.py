@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from onboard.advice.pattern.inputs import UNDER_WAY_MPS
-from onboard.advice.pattern.library import Analogues, Library
-from onboard.advice.pattern.runs import Runs
+from onboard.advice.predict.pattern.inputs import UNDER_WAY_MPS
+from onboard.advice.predict.pattern.library import Analogues, Library
+from onboard.advice.predict.pattern.runs import Runs
 from onboard.errors import UserError
 from onboard.geo import Array, norm
 from onboard.shore.history import History

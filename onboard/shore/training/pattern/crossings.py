@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import shapely
 
-from onboard.advice.pattern.inputs import LEAST_SINE, UNDER_WAY_MPS, WITHIN_M, WITHIN_S
-from onboard.advice.pattern.runs import Runs, Sightings, offset_m
+from onboard.advice.predict.pattern.inputs import LEAST_SINE, UNDER_WAY_MPS, WITHIN_M, WITHIN_S
+from onboard.advice.predict.pattern.runs import Runs, Sightings, offset_m
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Array, norm, vector
-from onboard.picture.cpa import cross
+from onboard.picture.geometry.cpa import cross
 from onboard.shore.history import History, Track
 from onboard.shore.history.load import progress_bars
 from onboard.shore.history.store import DAY_S

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.pattern import FORECAST_S, PatternModel
-from onboard.advice.pattern.library import Library
-from onboard.advice.pattern.route import forecast
+from onboard.advice.predict.pattern import FORECAST_S, PatternModel
+from onboard.advice.predict.pattern.library import Library
+from onboard.advice.predict.pattern.route import forecast
 from onboard.errors import UserError
 from onboard.geo import Array
 from onboard.shore.history import History

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.pattern.inputs import between_m, times_to_crossing_s
-from onboard.advice.pattern.runs import offset_m
+from onboard.advice.predict.pattern.inputs import between_m, times_to_crossing_s
+from onboard.advice.predict.pattern.runs import offset_m
 from onboard.geo import Array, norm
 from onboard.shore.training.pattern.crossings import LATER_S, LEADS_S, Samples
 

@@ -6,8 +6,8 @@ the trees call the side wrong for one in four plain river crossings.
 
 import numpy as np
 
-from onboard.advice.pattern.inputs import WITHIN_S, relative_inputs
-from onboard.advice.pattern.runs import DEGREE_M, LEGS, Sightings
+from onboard.advice.predict.pattern.inputs import WITHIN_S, relative_inputs
+from onboard.advice.predict.pattern.runs import DEGREE_M, LEGS, Sightings
 from onboard.geo import KNOT_MPS, Array, vector
 
 _TIMING_SPREAD = 0.15  # how far, as a share, each ship's arrival strays from her present speed's

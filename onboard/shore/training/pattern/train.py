@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from onboard.advice.network import MODEL_FILE
-from onboard.advice.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
-from onboard.advice.pattern.library import LIBRARY_FILE
-from onboard.advice.pattern.route import ROUTE_LAYOUT, route_inputs
+from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
+from onboard.advice.predict.pattern.library import LIBRARY_FILE
+from onboard.advice.predict.pattern.route import ROUTE_LAYOUT, route_inputs
 from onboard.errors import UserError
 from onboard.geo import Array
 from onboard.shore.history import History

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from onboard.advice.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
-from onboard.advice.pattern.model import sight
+from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
+from onboard.advice.predict.pattern.model import sight
 from onboard.errors import UserError
 from onboard.shore.history import open_history
 from onboard.shore.training.pattern.crossings import find_samples

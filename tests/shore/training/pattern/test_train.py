@@ -7,11 +7,11 @@ import xgboost
 from typer.testing import CliRunner
 
 from onboard.advice.network import Network
-from onboard.advice.pattern import FORECAST_S, PatternModel
-from onboard.advice.pattern.inputs import RELATIVE_LAYOUT
-from onboard.advice.pattern.model import SHIPPED
+from onboard.advice.predict.pattern import FORECAST_S, PatternModel
+from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT
+from onboard.advice.predict.pattern.model import SHIPPED
 from onboard.commands import evaluate_pattern, train_pattern
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.errors import UserError
 from onboard.geo import Frame, norm
 from onboard.shore.training.pattern.steady import steady_crossings

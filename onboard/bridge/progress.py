@@ -2,7 +2,7 @@
 
 import math
 
-from onboard.config.vessel import Route, Terminal
+from onboard.config.route import Route, Terminal
 from onboard.geo import KNOT_MPS, metres_per_degree, signed_deg
 from onboard.picture.scene import Own
 
@@ -22,7 +22,7 @@ def sight(own: Own, terminal: Terminal) -> tuple[float, float]:
     return math.hypot(east, north), abs(off_deg)
 
 
-class Passage:
+class RouteProgress:
     def __init__(self, route: Route) -> None:
         self._terminals = route.terminals
         self._radius_m = route.arrival_radius_m

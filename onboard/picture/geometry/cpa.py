@@ -9,7 +9,7 @@ import numpy as np
 
 from onboard.geo import Array, bearing_deg, norm, signed_deg
 
-STOPPED_MPS = 0.25
+STOPPED_MPS = 0.25  # any faster, and a ship is under way
 ABAFT_THE_BEAM_DEG = 112.5
 HEAD_ON_DEG = 12.0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from onboard.advice.pattern.inputs import (
+from onboard.advice.predict.pattern.inputs import (
     LEAST_SINE,
     RELATIVE_LAYOUT,
     UNDER_WAY_MPS,
@@ -10,11 +10,11 @@ from onboard.advice.pattern.inputs import (
     WITHIN_S,
     relative_inputs,
 )
-from onboard.advice.pattern.library import PATH_S, PATH_STEP_S, Analogues
-from onboard.advice.pattern.outlook import FORECAST_S
-from onboard.advice.pattern.runs import Sightings, offset_m
+from onboard.advice.predict.pattern.library import PATH_S, PATH_STEP_S, Analogues
+from onboard.advice.predict.pattern.outlook import FORECAST_S
+from onboard.advice.predict.pattern.runs import Sightings, offset_m
 from onboard.geo import Array, norm
-from onboard.picture.cpa import cross
+from onboard.picture.geometry.cpa import cross
 
 # Votes are counted twice: for crossings one to three minutes off, and for any within about seven.
 _SPANS_S = {"soon": 35.0, "later": 130.0}

@@ -7,8 +7,8 @@ import numpy as np
 from onboard import assets
 from onboard.advice.network import Network
 from onboard.advice.plans import Plans, Source
-from onboard.advice.policy_inputs import ACTIONS, LAYOUT, SHIPS, Scale, State, inputs
 from onboard.advice.prediction import Ships
+from onboard.advice.propose.policy_inputs import ACTIONS, LAYOUT, SHIPS, Scale, State, inputs
 from onboard.advice.situation import Situation
 from onboard.geo import Array, bearing_deg, norm, pair
 from onboard.motion import Handling, make_way

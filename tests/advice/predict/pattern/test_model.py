@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onboard.advice.pattern import PatternModel, in_prospect
-from onboard.advice.pattern.model import SHIPPED
+from onboard.advice.predict.pattern import PatternModel, in_prospect
+from onboard.advice.predict.pattern.model import SHIPPED
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Frame, vector
 from tests.support.pattern import scene_of, steady
@@ -88,7 +88,7 @@ def test_a_corrupt_model_is_refused(tmp_path):
 
 def test_the_general_model_needs_no_training_library():
     script = (
-        "import sys; from onboard.advice.pattern import PatternModel; PatternModel();"
+        "import sys; from onboard.advice.predict.pattern import PatternModel; PatternModel();"
         "print(*{'xgboost', 'scipy', 'duckdb', 'onnx'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "\n"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from onboard.advice.pattern.runs import LEGS, Sightings, offset_m
+from onboard.advice.predict.pattern.runs import LEGS, Sightings, offset_m
 from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M, Array, norm, vector
-from onboard.picture.cpa import closest_approach, cross, dot
+from onboard.picture.geometry.cpa import closest_approach, cross, dot
 from onboard.picture.scene import Scene
 
 UNDER_WAY_MPS = 3 * KNOT_MPS

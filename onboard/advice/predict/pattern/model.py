@@ -7,13 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from onboard.advice.network import Network
-from onboard.advice.pattern.inputs import RELATIVE_LAYOUT, WITHIN_M, in_prospect, relative_inputs
-from onboard.advice.pattern.library import LIBRARY_FILE, Analogues, Library
-from onboard.advice.pattern.outlook import Outlook
-from onboard.advice.pattern.route import ROUTE_LAYOUT, forecast, route_inputs
-from onboard.advice.pattern.runs import Runs, Sightings
+from onboard.advice.predict.pattern.inputs import (
+    RELATIVE_LAYOUT,
+    WITHIN_M,
+    in_prospect,
+    relative_inputs,
+)
+from onboard.advice.predict.pattern.library import LIBRARY_FILE, Analogues, Library
+from onboard.advice.predict.pattern.outlook import Outlook
+from onboard.advice.predict.pattern.route import ROUTE_LAYOUT, forecast, route_inputs
+from onboard.advice.predict.pattern.runs import Runs, Sightings
 from onboard.assets import MODELS
-from onboard.config.vessel import Terminal
+from onboard.config.route import Terminal
 from onboard.geo import Array, norm, vector
 from onboard.picture.scene import Fix, Own, Scene
 

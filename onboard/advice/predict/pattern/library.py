@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from onboard.advice.pattern.inputs import UNDER_WAY_MPS
-from onboard.advice.pattern.runs import DEGREE_M, LEGS, Runs, Sightings, offset_m
+from onboard.advice.predict.pattern.inputs import UNDER_WAY_MPS
+from onboard.advice.predict.pattern.runs import DEGREE_M, LEGS, Runs, Sightings, offset_m
 from onboard.errors import UserError
 from onboard.geo import Array, norm
-from onboard.picture.cpa import dot
+from onboard.picture.geometry.cpa import dot
 
 LIBRARY_FILE = "route.npz"
 PATH_STEP_S = 60.0

@@ -1,6 +1,6 @@
 import pytest
 
-from onboard.advice.conduct import conduct
+from onboard.advice.predict.conduct import conduct
 from onboard.picture.scene import Fix
 
 

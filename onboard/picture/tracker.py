@@ -19,7 +19,7 @@ _DROPPED_S, _MAX_DROPPED = 180.0, 20_000
 _WILD = "wild fix"
 
 
-class Situation:
+class Tracker:
     def __init__(self, settings: Settings) -> None:
         self.mmsi = settings.ship.mmsi
         self._settings = settings

@@ -1,0 +1,1 @@
+"""Where the targets will be, and how sure that is."""

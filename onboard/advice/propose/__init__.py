@@ -1,0 +1,1 @@
+"""Plans for the look-ahead to try."""

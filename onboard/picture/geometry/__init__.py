@@ -1,0 +1,1 @@
+"""The one geometry: how close, when, which side, and ahead or astern."""
