@@ -17,6 +17,7 @@ _BITS = {
 }
 _ARMOUR = re.compile(r"[0-W`-w]+")
 _INLAND_SIZE = 200 << 6 | 10  # DAC 200, FI 10
+_BLUE_SIGN = 2  # Inland AIS sends it as a special manoeuvre
 _SHORT, _LONG, _BAD_FIELD = map(Reject, ("short payload", "long payload", "bad field"))
 
 
@@ -41,7 +42,8 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
     if kind == 8:
         length_m, beam_m = message.length, message.beam
         size_m = length_m if length_m <= 800 else 0.0, beam_m if beam_m <= 100 else 0.0
-        return Static(message.mmsi, own, convoy_m=size_m)
+        draught_m = message.draught if 0 < message.draught <= 20 else None
+        return Static(message.mmsi, own, convoy_m=size_m, draught_m=draught_m)
     return _static(message, own) if kind == 5 or kind == 24 else _position(message, kind, own)
 
 
@@ -74,6 +76,7 @@ def _position(message: Any, kind: int, own: bool) -> Position:
         60 if coarse else message.second,
         15 if kind in (18, 19) else message.status,
         _static(message, own) if kind == 19 else None,
+        kind <= 3 and message.maneuver == _BLUE_SIGN,
     )
 
 
@@ -87,4 +90,5 @@ def _static(message: Any, own: bool) -> Static:
         getattr(message, "shipname", "").partition("@")[0].strip() or None,
         int(getattr(message, "ship_type", 0) or 0) or None,
         antenna_m if antenna_m and any(antenna_m) else None,
+        draught_m=getattr(message, "draught", 0) or None,
     )

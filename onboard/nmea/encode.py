@@ -53,6 +53,14 @@ def hdt(heading_deg: float, *, talker: str = "HE") -> str:
     return sentence(f"{talker}HDT,{_angle(heading_deg)},T")
 
 
+def rot(turn_deg_s: float) -> str:
+    return sentence(f"TIROT,{60 * turn_deg_s:.1f},A")
+
+
+def vhw(water_speed_mps: float) -> str:
+    return sentence(f"VWVHW,,T,,M,{water_speed_mps / KNOT_MPS:.2f},N,{3.6 * water_speed_mps:.2f},K")
+
+
 def place(lat: float, lon: float) -> str:
     """The four fields of a position."""
     lat_deg, lat_min = divmod(round(abs(lat) * 60, 6), 60)
@@ -75,6 +83,7 @@ def ais_position(
     class_b: bool = False,
     own: bool = False,
     status: int = 0,
+    blue_sign: bool = False,
 ) -> str:
     """Type 1, or 18 for class B; VDO for own ship."""
     head = [(18, 6), (mmsi, 32), (0, 8)] if class_b else [(1, 6), (mmsi, 32), (status, 4), (128, 8)]
@@ -87,7 +96,7 @@ def ais_position(
         (3600 if course_deg is None else round(10 * course_deg) % 3600, 12),
         (511 if heading_deg is None else round(heading_deg) % 360, 9),
         (60 if time_s is None else int(time_s % 60), 6),
-        (0, 29 if class_b else 25),
+        *([(0, 29)] if class_b else [(2 * blue_sign, 2), (0, 23)]),
     ]
     return ais_sentences(fields, own=own)[0]
 
@@ -99,6 +108,7 @@ def ais_static(
     beam_m: float | None = None,
     *,
     ship_type: int = 0,
+    draught_m: float | None = None,
     to_bow_m: float | None = None,
     to_port_m: float | None = None,
     class_b: bool = False,
@@ -111,7 +121,8 @@ def ais_static(
         for letter in (name or "").upper()[:20].ljust(20, "@")
     ]
     if not class_b:
-        fields = [(5, 6), (mmsi, 32), (0, 74), *letters, (ship_type, 8), *size, (0, 154)]
+        voyage = [(0, 24), (min(round(10 * (draught_m or 0)), 255), 8), (0, 122)]
+        fields = [(5, 6), (mmsi, 32), (0, 74), *letters, (ship_type, 8), *size, *voyage]
         return ais_sentences(fields, own=own, sequence=mmsi % 10)
     part_a = [(24, 6), (mmsi, 32), (0, 2), *letters]
     part_b = [(24, 6), (mmsi, 32), (1, 2), (ship_type, 8), (0, 84), *size, (0, 6)]

@@ -40,6 +40,12 @@ class Turn(NamedTuple):
     rate_deg_s: float
 
 
+class WaterSpeed(NamedTuple):
+    """VHW or VBW. Astern is negative."""
+
+    speed_mps: float
+
+
 class Position(NamedTuple):
     """AIS types 1 to 3, 18, 19 and 27."""
 
@@ -54,6 +60,7 @@ class Position(NamedTuple):
     second: int = 60  # of the UTC minute, when the position was fixed; 60 and over are unknown
     status: int = 15
     static: "Static | None" = None  # type 19 carries both
+    blue_sign: bool = False
 
 
 class Static(NamedTuple):
@@ -65,6 +72,7 @@ class Static(NamedTuple):
     ship_type: int | None = None
     antenna_m: tuple[int, int, int, int] | None = None  # to bow, stern, port and starboard
     convoy_m: tuple[float, float] | None = None  # length and beam; 0 is unknown
+    draught_m: float | None = None
 
 
 class OtherAis(NamedTuple):
@@ -93,4 +101,6 @@ class Reject(NamedTuple):
     cause: str
 
 
-Report = Gnss | Velocity | Heading | Turn | Position | Static | OtherAis | Echo | Reject
+Report = (
+    Gnss | Velocity | Heading | Turn | WaterSpeed | Position | Static | OtherAis | Echo | Reject
+)

@@ -12,7 +12,7 @@ from operator import itemgetter
 import pynmea2
 
 from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M
-from onboard.nmea.reports import Echo, Gnss, Heading, Report, Turn, Velocity
+from onboard.nmea.reports import Echo, Gnss, Heading, Report, Turn, Velocity, WaterSpeed
 
 _NO_FIX_MODES = ("E", "M", "N", "S", "V")  # dead reckoning, manual, none, simulated, void
 _FIX_QUALITIES = ("1", "2", "3", "4", "5", "9")
@@ -161,6 +161,18 @@ def _hdg(talker: str, heading: str, *errors: str) -> Heading | None:
 def _rot(talker: str, rate: str, status: str) -> Turn | None:
     per_minute = _number(rate, -1800, 1800)
     return Turn(per_minute / 60) if per_minute is not None and status == "A" else None
+
+
+@_reads("VHW", "water_speed_knots water_speed_km")
+def _vhw(talker: str, knots: str, kmph: str) -> WaterSpeed | None:
+    text, unit_mps = (knots, KNOT_MPS) if knots else (kmph, 1 / 3.6)
+    value = _number(text, -_MAX_SPEED_KN, _MAX_SPEED_KN)
+    return None if value is None else WaterSpeed(value * unit_mps)
+
+
+@_reads("VBW", "lon_water_spd data_validity_water_spd")
+def _vbw(talker: str, knots: str, status: str) -> WaterSpeed | None:
+    return _vhw(talker, knots, "") if status == "A" else None
 
 
 @_reads(

@@ -11,6 +11,8 @@ class Hull:
     name: str | None = None
     length_m: float = math.nan
     beam_m: float = math.nan
+    draught_m: float = math.nan
+    ship_type: int = 0
     ahead_m: float = 0.0  # the centre, from the antenna
     starboard_m: float = 0.0
     _antenna_m: tuple[int, int, int, int] = (0, 0, 0, 0)
@@ -18,6 +20,8 @@ class Hull:
 
     def learn(self, report: Static) -> None:
         self.name = report.name or self.name
+        self.ship_type = report.ship_type or self.ship_type
+        self.draught_m = report.draught_m or self.draught_m
         self._antenna_m = bow, stern, port, starboard = report.antenna_m or self._antenna_m
         self._convoy_m = length_m, beam_m = report.convoy_m or self._convoy_m
         self.length_m = length_m or bow + stern or math.nan

@@ -139,7 +139,16 @@ class Lookout:
             distrust = f"AIS on {dead} has stopped"
         ais_silent = now_s - max(self._sources.ais_heard_s(), self._started_s) >= SILENT_S
         health = self._sources.end_slice(now_s) | health
-        return Scene(time_s, own, traffic, distrust, ais_silent, afresh, health, stepped_s)
+        return Scene(
+            time_s,
+            own,
+            traffic,
+            distrust,
+            ais_silent=ais_silent,
+            afresh=afresh,
+            health=health,
+            stepped_s=stepped_s,
+        )
 
     def lacks(self) -> list[str]:
         """What the input has been missing so far, in sentences."""

@@ -49,7 +49,7 @@ class OwnShip:
         self._rival: Track | None = None
         self._steered_s = -math.inf
         self._heading = (-math.inf, 0, 0.0)  # time, rank of the compass, degrees true
-        self._turn = (-math.inf, 0.0)
+        self._turn = self.log = (-math.inf, 0.0)
         self._variation_deg: float | None = None
         self._reversed = False
         self._courses_deg, self._noise_deg = (0.0, 0.0), GPS.course_deg
@@ -211,9 +211,23 @@ class OwnShip:
                 off_deg = abs(signed_deg(course_deg - bow_deg))
                 self._reversed = off_deg > (80 if self._reversed else 100)
             bow_deg = (bow_deg + 180 * self._reversed) % 360
+        water_mps, turn_deg_s = (
+            value if now_s - heard_s <= HEADING_AGE_S else None
+            for heard_s, value in (self.log, self._turn)
+        )
         trail = Trail(track, offset_s)
         return Own(
-            lat, lon, track.speed_mps, course_deg, bow_deg, length_m, beam_m, trail, size_from
+            lat,
+            lon,
+            track.speed_mps,
+            course_deg,
+            bow_deg,
+            length_m,
+            beam_m,
+            trail,
+            size_from,
+            water_mps,
+            turn_deg_s,
         )
 
     def size(self, hull: Hull) -> tuple[float, float, str]:

@@ -15,11 +15,13 @@ _RIVAL_S = 400.0
 _MAX_TWINS = 4
 _MAX_HULLS = 2500  # a ship being tracked keeps hers regardless
 _MAX_DELAY_S = 30.0
+_NO_STATUS = 15
 _MOORED = (1, 5)  # at anchor, moored
 
 
 class Target(Track):
     __slots__ = (
+        "blue_sign",
         "dropped_s",
         "heading_deg",
         "hull",
@@ -29,6 +31,7 @@ class Target(Track):
         "lost_s",
         "row",
         "second",
+        "status",
     )
 
     def __init__(
@@ -39,7 +42,7 @@ class Target(Track):
         self.kind = "radar"
         self.heading_deg: float | None = None
         self.lost_s = self.dropped_s = math.inf
-        self.second = 0
+        self.second, self.status, self.blue_sign = 0, _NO_STATUS, False
         self.intervals_s = 0.0, 0.0
         self.row: tuple[float, ...] = ()
 
@@ -51,12 +54,12 @@ class Target(Track):
             lat, lon = self.moved(*to_centre_m(hull.ahead_m, hull.starboard_m, along_deg))
         self.row = (
             lat, lon, self.east_mps, self.north_mps, self.time_s, self.lost_s,
-            hull.length_m, hull.beam_m, math.nan if heading_deg is None else heading_deg,
-            0.0 if self.steered_s is None else 1.0,
+            math.nan if heading_deg is None else heading_deg, self.steered_s is not None,
+            hull.length_m, hull.beam_m, hull.draught_m, hull.ship_type, self.status, self.blue_sign,
         )  # fmt: skip
 
     def hear(self, time_s: float, report: Position, lat: float, lon: float) -> None:
-        _, _, message_type, _, _, speed_mps, course_deg, heading_deg, second, status, _ = report
+        _, _, message_type, _, _, speed_mps, course_deg, heading_deg, second, status = report[:10]
         interval_s = time_s - self.time_s
         if interval_s < -2:
             return  # overtaken by a newer report
@@ -66,6 +69,7 @@ class Target(Track):
             course_deg = heading_deg
         self.update(time_s, lat, lon, speed_mps, course_deg)
         self.heading_deg, self.second = heading_deg, second
+        self.status, self.blue_sign = status, report.blue_sign
         # She is lost after about five of the intervals at which ITU-R M.1371 has her report.
         speed_kn = self.speed_mps / KNOT_MPS
         if message_type == 18 or message_type == 19:

@@ -5,7 +5,17 @@ from typing import Any
 
 from onboard.config import Settings
 from onboard.config.vessel import PAPER_LENGTH_M
-from onboard.nmea.reports import Echo, Gnss, Heading, Position, Report, Static, Turn, Velocity
+from onboard.nmea.reports import (
+    Echo,
+    Gnss,
+    Heading,
+    Position,
+    Report,
+    Static,
+    Turn,
+    Velocity,
+    WaterSpeed,
+)
 from onboard.picture.hull import Hull
 from onboard.picture.own import ABOARD_M, TRANSPONDER, OwnShip, Sensor
 from onboard.picture.radar import Radar
@@ -44,6 +54,8 @@ class Tracker:
             self._own.velocity(time_s, source, report)
         elif type(report) is Turn:
             self._own.turn(time_s, report)
+        elif type(report) is WaterSpeed:
+            self._own.log = time_s, report.speed_mps
         elif type(report) is Echo:
             return self._radar.echo(time_s, source, report, *self._own_track(time_s)[:2])
         return None

@@ -14,7 +14,7 @@ from onboard.picture.track import Trail
 
 _DEGREE_M = 111_200.0
 _DANGER_WITHIN_S = 720.0
-_COLUMNS = 10
+_COLUMNS, _OF_MOTION = 14, 8  # the rest of a row is what she says of herself
 
 
 class _Trails(Sequence[Sequence[Fix]]):
@@ -46,12 +46,13 @@ def advance(
     if echoes:
         tracks = [_better(ship, echoes.get(ship.id), now_s) for ship in ships]
         rows = [
-            ship.row if track is ship else (*track.row[:6], *ship.row[6:8], *track.row[8:])
+            ship.row if track is ship else track.row[:_OF_MOTION] + ship.row[_OF_MOTION:]
             for ship, track in zip(ships, tracks, strict=True)
         ]
     table = np.fromiter(chain.from_iterable(rows), float, _COLUMNS * len(rows))
     table = table.reshape(-1, _COLUMNS)
-    lat, lon, _, _, time_s, lost_s, length_m, beam_m, heading_deg, motion_known = table.T
+    lat, lon, _, _, time_s, lost_s, heading_deg, motion_known = table.T[:_OF_MOTION]
+    length_m, beam_m, draught_m, ship_type, status, blue_sign = table.T[_OF_MOTION:]
     velocity_mps, age_s = table[:, 2:4], np.maximum(now_s - time_s, 0.0)
     run_m = velocity_mps * age_s[:, None]
     if own is None:
@@ -82,10 +83,10 @@ def advance(
         classes=[ship.kind for ship in ships],
         motion_known=motion_known > 0,
         on_radar=on_radar,
-        status=np.full(len(ids), 15),
-        ship_type=np.zeros(len(ids), int),
-        blue_sign=np.zeros(len(ids), bool),
-        draught_m=np.full(len(ids), np.nan),
+        status=status.astype(int),
+        ship_type=ship_type.astype(int),
+        blue_sign=blue_sign > 0,
+        draught_m=draught_m,
     )
 
 
