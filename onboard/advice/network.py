@@ -1,4 +1,4 @@
-"""A trained model aboard: an ONNX file whose input layout must match the code's."""
+"""A trained model aboard: an ONNX file that is fed the inputs that it names."""
 
 import hashlib
 import json
@@ -16,6 +16,11 @@ MODEL_FILE = "model.onnx"
 
 
 class Network:
+    """`layout` names the columns that the caller offers. The model takes those that it learned.
+
+    So an input may be added or moved freely, but its name must keep its meaning.
+    """
+
     def __init__(self, folder: Path, layout: Sequence[str]) -> None:
         # onnxruntime reads this as it is imported, and would otherwise report its use.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -36,9 +41,15 @@ class Network:
         self.version = hashlib.sha256(content).hexdigest()[:12]
         if (found := self.metadata.get("format")) != FORMAT:
             raise UserError(f"{path}: model format {found}, but this release reads {FORMAT}")
-        if self.metadata.get("layout") != json.dumps(list(layout)):
-            raise UserError(f"{path}: its input layout differs from this release's; train it again")
+        self.layout: list[str] = json.loads(self.metadata["layout"])
+        if unknown := [name for name in self.layout if name not in layout]:
+            raise UserError(
+                f"{path}: it needs the input {unknown[0]}, which this release does not give to"
+                " that kind of model; check the folder, or train it again"
+            )
+        self._columns = np.array([layout.index(name) for name in self.layout])
         self._input = self._session.get_inputs()[0].name
 
     def __call__(self, inputs: Array) -> Array:
-        return self._session.run(None, {self._input: inputs.astype(np.float32, copy=False)})[0]
+        taken = inputs.astype(np.float32, copy=False).take(self._columns, axis=1)
+        return self._session.run(None, {self._input: taken})[0]

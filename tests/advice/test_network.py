@@ -21,9 +21,15 @@ def test_the_exported_network_gives_the_trainers_values(tmp_path, layers):
     assert values == pytest.approx(q_values(layers, states), abs=1e-4)
 
 
-def test_the_same_inputs_in_another_order_are_refused(tmp_path, layers):
-    with pytest.raises(UserError, match="input layout differs"):
-        Network(tmp_path, ["b", "a"])
+def test_a_model_takes_the_inputs_that_it_names_from_among_more_in_any_order(tmp_path, layers):
+    states = np.random.default_rng(1).normal(size=(5, 3))
+    values = Network(tmp_path, ["b", "new", "a"])(states)
+    assert values == pytest.approx(q_values(layers, states[:, [2, 0]]), abs=1e-4)
+
+
+def test_a_model_that_needs_an_input_not_on_offer_is_refused(tmp_path, layers):
+    with pytest.raises(UserError, match="needs the input b"):
+        Network(tmp_path, ["a", "c"])
 
 
 def test_a_cut_or_missing_file_is_refused(tmp_path, layers):
