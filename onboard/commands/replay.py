@@ -13,7 +13,7 @@ from onboard.errors import UserError
 
 if TYPE_CHECKING:
     from onboard.engine import Slice
-    from onboard.outputs.playback import Playback
+    from onboard.replay.playback import Playback
 
 app = typer.Typer()
 
@@ -52,7 +52,7 @@ def replay(
 ) -> None:
     """Run recorded input through the same engine as the daemon."""
     from onboard.config import load_settings
-    from onboard.outputs.playback import Playback, paced
+    from onboard.replay.playback import Playback, paced
 
     if speed is not None and not speed >= 0.01:
         raise UserError("--speed must be 0.01 or more")
@@ -80,7 +80,7 @@ def replay(
 
             outputs.append(stack.enter_context(exporting(csv)))
         if mqtt:
-            from onboard.outputs.replay_mqtt import publishing, replay_broker
+            from onboard.replay.mqtt import publishing, replay_broker
 
             broker = replay_broker(mqtt, playback.engine.settings.mqtt)
             send = stack.enter_context(publishing(broker))
@@ -96,7 +96,7 @@ def _play(
 ) -> None:
     import orjson
 
-    from onboard.outputs.summary import Terminal, own_size
+    from onboard.replay.summary import Terminal, own_size
 
     as_line = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
     terminal, played, size = Terminal(), False, None
@@ -120,7 +120,7 @@ def _play(
 
 
 def _say(text: str) -> None:
-    from onboard.outputs.summary import printable
+    from onboard.text import printable
 
     sys.stdout.flush()
     print(f"ferrypilot: {printable(text)}", file=sys.stderr)

@@ -14,9 +14,9 @@ from onboard.config.service import Mqtt
 from onboard.events import Command, Line
 from onboard.feeds import recording
 from onboard.nmea import encode
-from onboard.outputs import playback
-from onboard.outputs.replay_mqtt import replay_broker
-from onboard.outputs.summary import printable
+from onboard.replay import playback
+from onboard.replay.mqtt import replay_broker
+from onboard.text import printable
 from tests.support.engine import START_S, River, Vessel, ferrypilot
 from tests.support.service import Mosquitto, Subscriber, free_port, until
 

@@ -14,7 +14,7 @@ import pytest
 from onboard.assets import MODELS
 from onboard.events import SLICE_S, VALID_FOR_S, Line
 from onboard.feeds.recording import read_recording, recorded_slices
-from onboard.outputs.playback import Playback
+from onboard.replay.playback import Playback
 from tests.support.service import (
     FERRYPILOT,
     HOST,
