@@ -1,4 +1,4 @@
-"""The water file: GeoJSON polygons where the ship may go, and points for the marks."""
+"""The water file: GeoJSON polygons where the ship may go, with its marks and lanes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +18,12 @@ FORMAT = 1
 MAX_BYTES = 50_000_000
 # A file may run on past 180° so as to keep a polygon whole across the date line.
 _TURNS_DEG = np.array([-360.0, 0.0, 360.0])
+LANE_KINDS = ("lane", "channel")
+_WET_KINDS = (
+    *("", "water", "sea", "ocean", "bay", "strait", "fjord", "lake", "reservoir", "river"),
+    *("riverbank", "canal", "harbour", "harbor", "basin", "fairway", *LANE_KINDS),
+)
+_DRY_KINDS = ("land", "island", "islet", "pier", "shoal", "rock", "wreck", "obstruction")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +73,18 @@ def in_degrees(geometry: Any) -> bool:
     return bool((np.abs(shapely.get_coordinates(geometry)) <= (360, 90)).all())
 
 
+def is_dry(kind: object) -> bool:
+    """Whether a polygon of this kind is kept off. A kind that is not known is not guessed at."""
+    word = _word(kind)
+    if word not in _WET_KINDS + _DRY_KINDS:
+        raise UserError(f'a polygon is of kind {kind!r:.60}; make it "water" or "land"')
+    return word in _DRY_KINDS
+
+
+def _word(text: object) -> str:
+    return str(text or "").strip().casefold()
+
+
 class Water:
     def __init__(
         self,
@@ -74,8 +92,10 @@ class Water:
         marks: Sequence[Mark] = (),
         land: shapely.Geometry | None = None,
         lanes: Sequence[Lane] = (),
+        charted: bool = True,
     ) -> None:
         self.lanes = tuple(lanes)
+        self.charted = charted  # if not, it is only where ships have sailed: no depth is known
         self.geometry = geometry  # longitude and latitude
         self.land = land  # only for drawing
         self.marks = tuple(marks)
@@ -121,17 +141,34 @@ class Water:
         return merged(pieces)
 
     def geojson(self) -> dict[str, Any]:
-        """For drawing: features whose `kind` is water, land or that of a mark."""
+        """For drawing: features whose `kind` is water, land, or that of a mark or a lane."""
         land = [_feature(mapping(self.land), kind="land")] if self.land else []
-        return {"type": "FeatureCollection", "features": self._features() + land}
+        features = self._features() + land + self._lane_features()
+        return {"type": "FeatureCollection", "charted": self.charted, "features": features}
 
     def to_bytes(self, **provenance: Any) -> bytes:
-        """The water file. Land is no feature of it, lest another program take it for water."""
-        land = mapping(self.land) if self.land else None
-        own = {"format": FORMAT, **provenance, "land": land}
+        """The water file. Land and lanes are no features, lest a program take them for water."""
+        own = {
+            "format": FORMAT,
+            "charted": self.charted,
+            **provenance,
+            "land": mapping(self.land) if self.land else None,
+            "lanes": self._lane_features(),
+        }
         return orjson.dumps(
             {"type": "FeatureCollection", "ferrypilot": own, "features": self._features()}
         )
+
+    def _lane_features(self) -> list[dict[str, Any]]:
+        return [
+            _feature(
+                mapping(lane.area),
+                kind=lane.kind,
+                direction_deg=float(lane.direction_deg),
+                name=lane.name,
+            )
+            for lane in self.lanes
+        ]
 
     def _features(self) -> list[dict[str, Any]]:
         features = [_feature(mapping(self.geometry), kind="water")]
@@ -141,7 +178,7 @@ class Water:
         return features
 
 
-def _feature(geometry: dict[str, Any], **properties: str) -> dict[str, Any]:
+def _feature(geometry: dict[str, Any], **properties: str | float) -> dict[str, Any]:
     return {"type": "Feature", "properties": properties, "geometry": geometry}
 
 
@@ -152,7 +189,22 @@ def _shapes(node: dict[str, Any]) -> Iterator[tuple[shapely.Geometry, dict[str, 
     elif node["type"] != "Feature":
         yield shape(node), {}
     elif node["geometry"] is not None:
-        yield shape(node["geometry"]), node.get("properties") or {}
+        said = node.get("properties") or {}
+        yield shape(node["geometry"]), {_word(key): value for key, value in said.items()}
+
+
+def _lane(area: shapely.Geometry, said: dict[str, Any]) -> Lane:
+    kind, name = _word(said.get("kind")), str(said.get("name") or "")
+    try:
+        direction_deg = float(said["direction_deg"])
+    except (KeyError, TypeError, ValueError):
+        direction_deg = np.nan
+    if kind not in LANE_KINDS or not 0 <= direction_deg <= 360:
+        raise UserError(
+            f'lane {name!r:.60} needs a `kind` of "lane" or "channel", '
+            "and a `direction_deg` from 0 to 360"
+        )
+    return Lane(merged(shapely.force_2d(area)), kind, direction_deg % 360, name)
 
 
 def _read(document: dict[str, Any]) -> Water:
@@ -166,10 +218,18 @@ def _read(document: dict[str, Any]) -> Water:
             "positions are not degrees of longitude, then latitude; "
             "`ferrypilot chart` converts a projected file"
         )
-    ashore = np.array([said.get("kind") == "land" for _, said in features], bool)
-    water = merged(geometries[~ashore])
-    if ashore.any():
-        water = polygons(water.difference(merged(geometries[ashore])))
+    wet, dry = [], []
+    lanes = [_lane(*lane) for node in own.get("lanes") or () for lane in _shapes(node)]
+    for index in np.flatnonzero(shapely.get_dimensions(geometries) == 2):
+        area, said = geometries[index], features[index][1]
+        # A "channel" with no direction is only water by another name.
+        if _word(said.get("kind")) == "lane" or said.get("direction_deg") not in (None, ""):
+            lanes.append(_lane(area, said))
+        else:
+            (dry if is_dry(said.get("kind")) else wet).append(area)
+    water = merged(np.array(wet, object))
+    if dry:
+        water = polygons(water.difference(merged(dry)))
     if water.is_empty:
         raise UserError("holds no polygon, so there is no water")
     marks = [
@@ -177,4 +237,5 @@ def _read(document: dict[str, Any]) -> Water:
         for point, said in features
         if isinstance(point, shapely.Point) and not point.is_empty
     ]
-    return Water(water, marks, shape(own["land"]) if own.get("land") else None)
+    land = shape(own["land"]) if own.get("land") else None
+    return Water(water, marks, land, lanes, charted=bool(own.get("charted", True)))

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,9 +7,10 @@ import shapely
 from shapely.geometry import mapping
 
 from onboard.chart import water as water_file
-from onboard.chart.water import Mark, Water
+from onboard.chart.water import Lane, Mark, Water
 from onboard.errors import UserError
 from onboard.geo import Frame
+from tests.support.s57 import afloat
 
 POND = shapely.box(4, 50, 5, 51) - shapely.box(4.4, 50.4, 4.6, 50.6)
 
@@ -41,6 +43,11 @@ def load(tmp_path, document):
         collection(feature(POND), feature(None), feature(shapely.LineString([(0, 0), (1, 1)]))),
         collection(feature(POND & shapely.box(4, 50, 4.7, 51)), feature(POND)),
         collection(feature(POND.envelope), feature(POND.envelope - POND, kind="land")),
+        collection(feature(POND.envelope), feature(POND.envelope - POND, kind="Land")),
+        collection(feature(POND.envelope), feature(POND.envelope - POND, KIND=" island ")),
+        collection(
+            feature(POND, kind="River"), feature(POND.envelope, kind="lane", direction_deg=0)
+        ),
     ],
 )
 def test_each_form_gives_the_same_water(tmp_path, document):
@@ -85,6 +92,9 @@ def test_water_is_whole_across_the_date_line(tmp_path, shape):
         ({"type": "Topology"}, "ferrypilot chart"),
         ({"type": "Polygon", "coordinates": [[[0, 0], ["a", 1]]]}, "not a GeoJSON geometry"),
         (collection(), "no polygon"),
+        (collection(feature(POND), feature(POND, kind="Lnad")), "of kind 'Lnad'"),
+        (collection(feature(POND), feature(POND, kind="lane")), "direction_deg"),
+        (collection(feature(POND, kind="channel", direction_deg="NE")), "direction_deg"),
         (mapping(POND.boundary), "no polygon"),
         (mapping(shapely.box(5e5, 5e6, 6e5, 6e6)), "not degrees"),
         (mapping(shapely.box(31, 118, 32, 119)), "longitude, then latitude"),
@@ -101,3 +111,32 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         file.truncate(water_file.MAX_BYTES + 1)
     with pytest.raises(UserError, match="50 MB"):
         Water.load(tmp_path / "water.geojson")
+
+
+def test_lanes_are_kept_where_no_program_takes_them_for_water(tmp_path):
+    lanes = (
+        Lane(shapely.MultiPolygon([POND.envelope]), "lane", 12.5, "North"),
+        Lane(shapely.MultiPolygon([shapely.box(3, 50, 4, 51)]), "channel", 90),
+    )
+    written = Water(POND, lanes=lanes, charted=False).to_bytes()
+    assert shapely.from_geojson(written).geoms[0].equals(POND)
+    assert len(shapely.from_geojson(written).geoms) == 1
+    water = load(tmp_path, written.decode())
+    assert (water.lanes, water.charted) == (lanes, False)
+    assert water.geometry.equals(POND)
+    drawn = water.geojson()
+    assert drawn["charted"] is False
+    assert drawn["features"][1]["properties"] == {
+        "kind": "lane",
+        "direction_deg": 12.5,
+        "name": "North",
+    }
+
+
+def test_a_file_of_the_first_release_opens_whole():
+    water = Water.load(Path(__file__).parent / "released/water.geojson")
+    places_m = [(200, 500), (500, 500), (200, 200)]
+    assert [afloat(water, *place_m) for place_m in places_m] == [True, False, False]
+    assert {(mark.kind, mark.name) for mark in water.marks} == {("wreck", ""), ("buoy", "No 1")}
+    assert water.land.area > 0
+    assert (water.lanes, water.charted) == ((), True)
