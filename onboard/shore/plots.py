@@ -1,4 +1,4 @@
-"""The paper's plots of one passage: tracks, course, speed, distance, DCPA and TCPA."""
+"""The paper's plots of one run: tracks, course, speed, distance, DCPA and TCPA."""
 
 import io
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """One ship at each of the passage's times, over ground. NaN while she is not there."""
+    """One ship at each of the plot's times, over ground. NaN while she is not there."""
 
     label: str
     position_m: Array
@@ -42,7 +42,7 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class Plot:
     title: str
     times_s: Array  # from the start
     own: Trace
@@ -62,18 +62,18 @@ class Passage:
 
 
 @matplotlib.rc_context(STYLE)
-def draw_passage(passage: Passage) -> Figure:
+def draw_plot(plot: Plot) -> Figure:
     """The six nearest ships are in colour, and the others in grey on the chart alone."""
     figure = Figure(figsize=(13, 7.5), layout="constrained")
-    figure.suptitle(printable(passage.title), x=0.01, ha="left", fontsize=11, fontweight="bold")
+    figure.suptitle(printable(plot.title), x=0.01, ha="left", fontsize=11, fontweight="bold")
     grid = figure.add_gridspec(1, 2, width_ratios=(1.15, 1))
     left, right = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
-    draw_tracks(left.subplots(), passage)
+    draw_tracks(left.subplots(), plot)
     course, speed, distance, dcpa, tcpa = right.subplots(
         5, sharex=True, height_ratios=(1, 0.6, 1.2, 1, 0.8)
     )
-    _draw_helm(course, speed, passage)
-    _draw_approaches(distance, dcpa, tcpa, passage)
+    _draw_helm(course, speed, plot)
+    _draw_approaches(distance, dcpa, tcpa, plot)
     tcpa.set_xlabel("Time (s)")
     for axes in right.axes:
         axes.grid(alpha=0.25)
@@ -83,33 +83,33 @@ def draw_passage(passage: Passage) -> Figure:
 
 
 @matplotlib.rc_context(STYLE)
-def draw_tracks(axes: Axes, passage: Passage) -> None:
+def draw_tracks(axes: Axes, plot: Plot) -> None:
     """Dots mark equal times on every track, and each circle is a domain at closest approach."""
-    own_m, times_s = passage.own.position_m, passage.times_s
+    own_m, times_s = plot.own.position_m, plot.times_s
     every_s = 60 * max(1, round((times_s[-1] - times_s[0]) / 600))
     marks = np.unique(times_s // every_s, return_index=True)[1].tolist()
-    if passage.water_m is not None and not passage.water_m.is_empty:
+    if plot.water_m is not None and not plot.water_m.is_empty:
         axes.set_facecolor(LAND)
-        water = shapely.orient_polygons(passage.water_m)
+        water = shapely.orient_polygons(plot.water_m)
         axes.add_artist(patch_from_polygon(water, facecolor=WATER, edgecolor=FAINT, zorder=0))
     dotted: dict[str, Any] = {"marker": "o", "markersize": 3, "markevery": marks}
-    axes.plot(*own_m.T, color=OWN, linewidth=2, label=passage.own.label, zorder=4, **dotted)
-    for label, track_m in passage.other_tracks_m.items():
+    axes.plot(*own_m.T, color=OWN, linewidth=2, label=plot.own.label, zorder=4, **dotted)
+    for label, track_m in plot.other_tracks_m.items():
         axes.plot(*track_m.T, "--", color="#666666", linewidth=1.3, label=label)
     for mark in marks:
         axes.annotate(
             f"{times_s[mark]:.0f} s", own_m[mark], (5, -10), textcoords="offset points", size=7
         ).set_in_layout(False)
-    in_view = [own_m, *passage.other_tracks_m.values()]
-    if passage.destination_m is not None:
-        axes.plot(*passage.destination_m, "*", color=OWN, markersize=12, label="Destination")
-        in_view.append(passage.destination_m[None])
+    in_view = [own_m, *plot.other_tracks_m.values()]
+    if plot.destination_m is not None:
+        axes.plot(*plot.destination_m, "*", color=OWN, markersize=12, label="Destination")
+        in_view.append(plot.destination_m[None])
     named = axes.get_legend_handles_labels()[0]  # by itself it drops a name that starts with _
-    for rank, target in enumerate(passage.nearest_first()):
+    for rank, target in enumerate(plot.nearest_first()):
         if rank >= len(COLOURS):
             axes.plot(*target.position_m.T, color=FAINT, linewidth=0.7, zorder=1)
             continue
-        colour, ranges_m = COLOURS[rank], passage.ranges_m(target)
+        colour, ranges_m = COLOURS[rank], plot.ranges_m(target)
         at = int(np.nanargmin(ranges_m))
         there_m, label = target.position_m[at], f"{printable(target.label)}: {ranges_m[at]:.0f} m"
         named += axes.plot(*target.position_m.T, color=colour, linewidth=1.2, label=label, **dotted)
@@ -128,8 +128,8 @@ def draw_tracks(axes: Axes, passage: Passage) -> None:
     axes.legend(handles=named, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
 
 
-def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:
-    times_s, velocity_mps = passage.times_s, passage.own.velocity_mps
+def _draw_helm(course: Axes, speed: Axes, plot: Plot) -> None:
+    times_s, velocity_mps = plot.times_s, plot.own.velocity_mps
     # Unwrapped, so that a turn through north is not drawn as a swing of 360 degrees.
     course_deg, under_way = bearing_deg(velocity_mps), norm(velocity_mps) > STOPPED_MPS
     course_deg[under_way] = np.unwrap(course_deg[under_way], period=360)
@@ -142,12 +142,12 @@ def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:
         "linewidth": 1.1,
         "drawstyle": "steps-post",
     }
-    if passage.advised_deg is not None:
-        advised_deg = course_deg + signed_deg(passage.advised_deg - course_deg)
+    if plot.advised_deg is not None:
+        advised_deg = course_deg + signed_deg(plot.advised_deg - course_deg)
         course.plot(times_s, advised_deg, label="Advised", **advised)
         course.legend(loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2)
-    if passage.advised_mps is not None:
-        speed.plot(times_s, passage.advised_mps / KNOT_MPS, **advised)
+    if plot.advised_mps is not None:
+        speed.plot(times_s, plot.advised_mps / KNOT_MPS, **advised)
     low_deg, high_deg = course.get_ylim()
     spare_deg = max(0.0, 20 - (high_deg - low_deg)) / 2
     course.set(ylabel="Course (°)", ylim=(low_deg - spare_deg, high_deg + spare_deg))
@@ -155,19 +155,19 @@ def _draw_helm(course: Axes, speed: Axes, passage: Passage) -> None:
     speed.set(ylabel="Speed (kn)", ylim=(0, 1.15 * max(1.0, speed.get_ylim()[1])))
 
 
-def _draw_approaches(distance: Axes, dcpa: Axes, tcpa: Axes, passage: Passage) -> None:
-    times_s, own, shown = passage.times_s, passage.own, passage.nearest_first()[: len(COLOURS)]
+def _draw_approaches(distance: Axes, dcpa: Axes, tcpa: Axes, plot: Plot) -> None:
+    times_s, own, shown = plot.times_s, plot.own, plot.nearest_first()[: len(COLOURS)]
     span_s = max(60.0, times_s[-1] - times_s[0])
     for target, colour in zip(shown, COLOURS, strict=False):
         dcpa_m, tcpa_s = closest_approach(
             target.position_m - own.position_m, target.velocity_mps - own.velocity_mps
         )
-        distance.plot(times_s, passage.ranges_m(target), color=colour)
+        distance.plot(times_s, plot.ranges_m(target), color=colour)
         dcpa.plot(times_s, np.where(tcpa_s > 0, dcpa_m, np.nan), color=colour)
         leaps = np.abs(np.diff(tcpa_s, prepend=tcpa_s[0])) > span_s / 2
         tcpa.plot(times_s, np.where(leaps, np.nan, tcpa_s), color=colour)
     domain_m = shown[0].domain_m if shown else 0.0
-    top_m = max([6 * domain_m, 100.0] + [2 * np.nanmin(passage.ranges_m(t)) for t in shown[:3]])
+    top_m = max([6 * domain_m, 100.0] + [2 * np.nanmin(plot.ranges_m(t)) for t in shown[:3]])
     for axes, name, share in ((distance, "Distance (m)", 1.0), (dcpa, "DCPA (m)", 0.7)):
         axes.axhspan(0, domain_m, color="#c00000", alpha=0.1, linewidth=0)
         axes.set(ylabel=name, ylim=(0, share * top_m))
@@ -183,3 +183,6 @@ def rendered(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
     return buffer.getvalue()
+
+
+Passage, draw_passage = Plot, draw_plot

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from onboard.bridge.collision import ship_label
-from onboard.bridge.progress import MOVING_MPS
 from onboard.chart.water import Water
 from onboard.engine import Slice
 from onboard.geo import KNOT_MPS, Frame, norm, signed_deg, vector
 from onboard.outputs.summary import Entry, clock, moment
+from onboard.picture.geometry.cpa import STOPPED_MPS
+from onboard.picture.scene import ship_label
 from onboard.shore import plots
 from onboard.shore.report.encounters import Encounter, Encounters
 
@@ -63,7 +63,7 @@ class Crossing:
 
     @property
     def moved(self) -> bool:
-        return bool(norm(np.array(self._own)[:, 3:5]).max() >= MOVING_MPS)
+        return bool(norm(np.array(self._own)[:, 3:5]).max() >= STOPPED_MPS)
 
     def goes_on(self, item: Slice) -> bool:
         route, destination = item.record["route"], self._route["destination"]
@@ -117,7 +117,7 @@ class Crossing:
             terminal["name"]: self._frame.to_metres(terminal["lat"], terminal["lon"])
             for terminal in self._route["terminals"]
         }
-        passage = plots.Passage(
+        plot = plots.Plot(
             f"Time runs from {clock(self.start)} UTC",
             own[:, 0],
             plots.Trace("Own ship", own_m, own[:, 3:5]),
@@ -127,4 +127,4 @@ class Crossing:
             water_m=self._water and self._water.in_metres(self._frame, *corners_m),
             destination_m=places_m.get(self._route["destination"]),
         )
-        return plots.rendered(plots.draw_passage(passage), "svg")
+        return plots.rendered(plots.draw_plot(plot), "svg")

@@ -9,10 +9,10 @@ from html import escape
 from pathlib import Path
 from typing import IO
 
-from onboard.bridge.collision import ship_label
 from onboard.engine import Slice
 from onboard.outputs.playback import Playback
 from onboard.outputs.summary import Entry, Summary, clock, count, duration, moment, printable
+from onboard.picture.scene import ship_label
 from onboard.shore.report.crossing import Crossing, Order
 from onboard.shore.report.encounters import Encounter
 from onboard.shore.report.files import replacing
