@@ -14,8 +14,8 @@ from matplotlib.patches import Circle
 from shapely.plotting import patch_from_polygon
 
 from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
-from onboard.outputs.summary import printable
 from onboard.picture.geometry.cpa import STOPPED_MPS, closest_approach
+from onboard.text import printable
 
 # After Okabe and Ito, so that ships can be told apart without full colour vision.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

@@ -8,7 +8,7 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from markupsafe import Markup
 
-from onboard.outputs.summary import printable
+from onboard.text import printable
 
 MISSING = "–"
 
