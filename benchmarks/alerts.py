@@ -19,7 +19,7 @@ import pynmea2
 
 from onboard.config import Settings
 from onboard.events import Command
-from onboard.outputs.playback import Playback
+from onboard.replay.playback import Playback
 
 LOGS = sorted((Path(__file__).parents[2] / "shared/data/nmea/avnav").glob("*.nmea"))
 CPA_NM, TCPA_MIN = 0.25, 6

@@ -1,8 +1,9 @@
 """Timed events in, slices out. It has no clock, and reads no files but the models and the water."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from onboard import record
 from onboard.advice.brief import Brief
@@ -11,7 +12,12 @@ from onboard.advice.predict.pattern import Outlook, in_prospect
 from onboard.advice.result import Decision, Trial
 from onboard.bridge import models
 from onboard.bridge.alerts import CAUTION, Cause
-from onboard.bridge.causes import equipment_causes, ship_causes
+from onboard.bridge.causes import (
+    distress_causes,
+    passage_causes,
+    sensor_causes,
+    service_causes,
+)
 from onboard.bridge.collision import CollisionWatch
 from onboard.bridge.console import Console
 from onboard.bridge.handover import Status
@@ -19,14 +25,20 @@ from onboard.bridge.risk import Ranking, Risk, assess
 from onboard.config import Settings
 from onboard.config.route import Terminal
 from onboard.errors import UserError
-from onboard.events import Command, Event
+from onboard.events import Command, Event, ServiceFault
+from onboard.picture.geometry.outlines import outlines
 from onboard.picture.lookout import Lookout
 from onboard.picture.scene import Scene
 from onboard.record import Slice
+from onboard.record.targets import targets_part
+
+if TYPE_CHECKING:
+    from onboard.advice.adviser import Adviser
 
 __all__ = ["Engine", "Slice"]
 
 STARTING_S = 10
+LEARNED_EVERY_S = 600  # each change costs the daemon a write to disk
 log = logging.getLogger(__name__)
 
 
@@ -50,19 +62,20 @@ class Engine:
         self.latest: Slice | None = None
         self._patient, self._brief, self._explains = patient, brief, explains
         self._lookout = Lookout(settings)
-        self._adviser = models.Loader(lambda: models.load_adviser(settings, self.water), patient)
+        self._console = Console(settings, self.water)
+        self._adviser = models.Loader(self._load_adviser, patient)
         self._pattern = models.Loader(lambda: models.load_pattern(settings), patient)
         # With no terminals only a trial needs the adviser, and a trial must not show in a slice.
         self._for_trials = models.Loader(lambda: models.load_adviser(settings, self.water), True)
-        self._console = Console(settings)
         self._watch = CollisionWatch(settings.alerts)
         self._ranking = Ranking()
         self._predictor = Predictor()
         self._now: Status | None = None
         self._advised_for: Terminal | None = None  # the destination of the advice in force
-        self._steady_s = self._started_s = self._stepped_s = 0.0
+        self._steady_s = self._started_s = self._stepped_s = self._learned_s = 0.0
         self._idle = False
         self._input_fault: str | None = None
+        self._service_faults: dict[str, str] = {}
         self._logged: set[type] = set()
         if settings.route.terminals:
             self._adviser.get()
@@ -91,9 +104,18 @@ class Engine:
         except Exception as error:
             self._input_fault = self._fault(error)
         if type(event) is Command and self.check(event) is None:
-            self._console.obey(event)
-            self._renew()
+            self._obey(event)
+        elif type(event) is ServiceFault:
+            self._service_faults.pop(event.key, None)
+            if event.text:
+                self._service_faults[event.key] = event.text
         return slices
+
+    def recall(self, events: Iterable[Event]) -> None:
+        """Before any `feed`, fill the picture from what an earlier run heard. It makes no slice."""
+        for event in events:
+            for _ in self._lookout.feed(event):
+                pass
 
     def finish(self) -> list[Slice]:
         return [self._slice(scene) for scene in self._lookout.finish()]
@@ -102,31 +124,54 @@ class Engine:
         """What the input so far is missing, in sentences."""
         return self._lookout.lacks()
 
-    def trial(self, course_deg: float, speed_kn: float, at: Slice | None = None) -> Trial | None:
+    def trial(
+        self,
+        course_deg: float,
+        speed_kn: float,
+        at: Slice | None = None,
+        *,
+        through_water: bool = False,
+    ) -> Trial | None:
+        """Any thread may ask. `through_water` takes the figures as a heading and a log speed."""
         at = at or self.latest
         if at is None or at.scene.own is None or at.scene.distrust:
             return None
         adviser = self._adviser.model if self.settings.route.terminals else self._for_trials.get()
+        if adviser is None:
+            return None
         current = (at.record["advice"] or {}).get("current")
-        return None if adviser is None else adviser.trial(at.scene, course_deg, speed_kn, current)
+        terms = {"through_water": True} if through_water else {}
+        trial = adviser.trial(at.scene, course_deg, speed_kn, current, **terms)
+        if trial["safe"] and at.scene.blind:
+            trial["safe"], trial["text"] = False, f"Not checked: {at.scene.blind}"
+        return trial
 
     def check(self, command: Command) -> str | None:
-        """Why a command would be refused."""
-        alerts = self.latest.record["alerts"] if self.latest else ()
-        return self._console.check(command, [alert["id"] for alert in alerts])
+        """Why a command would be refused. Any thread may ask."""
+        latest = self.latest
+        return self._console.check(command, latest.record if latest else None)
 
     def remembered(self) -> list[Command]:
-        """The commands that restore the destination, the takeover and the caution setting."""
+        """The commands that restore what the navigator has set and the adviser has learned."""
         return self._console.remembered()
 
-    def _renew(self) -> None:
+    def _load_adviser(self) -> "Adviser":
+        adviser = models.load_adviser(self.settings, self.water)
+        if self._console.learned:
+            adviser.restore(self._console.learned)
+        return adviser
+
+    def _obey(self, command: Command) -> None:
+        console = self._console
+        console.obey(command)
+        if command.name == "learned" and self._adviser.model:
+            self._adviser.model.restore(console.learned)
         if self.latest is None or self._now is None:
             return
-        renewed, why, console = dict(self.latest.record), self.latest.why, self._console
-        if console.handover.taken_over or console.passage.destination is not self._advised_for:
+        why = self.latest.why
+        if console.handover.taken_over or console.progress.destination is not self._advised_for:
             self._now, self._advised_for, why = replace(self._now, decision=None), None, None
-            renewed["targets"] = [target | {"plan_side": None} for target in renewed["targets"]]
-        renewed |= record.console_parts(self.settings, console, self._now)
+        renewed = record.renewed(self.latest.record, self.settings, console, self._now)
         self.latest = replace(self.latest, record=renewed, why=why)
 
     def _fault(self, error: Exception) -> str:
@@ -143,8 +188,8 @@ class Engine:
         self._steady_s = scene.time_s - self._stepped_s
         if scene.afresh or scene.stepped_s:
             self._advised_for = None
-        if scene.afresh:
-            self._started_s = self._steady_s
+        if scene.afresh or self.latest is None:
+            self._started_s = self._learned_s = self._steady_s
             self._watch.stand_down()
             if self.latest is not None:  # before the first slice, a passage may have been restored
                 self._console.start_afresh()
@@ -160,37 +205,38 @@ class Engine:
         try:
             return self._make(scene, fault)
         except Exception:
-            now = Status(self._steady_s, fault, scene.ais_silent, False, None)
+            now = Status(self._steady_s, fault, None, False, None)
             self._advised_for = None
-            causes = equipment_causes(now, {}, None, starting=False)
+            causes = self._standing_causes(scene, now)
             self._console.alerts.update(now.time_s, scene.time_s, causes)
             scene = replace(scene, own=None)
             return Slice(scene.time_s, self._record(scene, now, [], fault), None, scene)
 
     def _make(self, scene: Scene, fault: str | None) -> Slice:
-        own, passage, alerts = scene.own, self._console.passage, self._console.alerts
+        own, console = scene.own, self._console
+        progress, alerts = console.progress, console.alerts
         outside_water = False
         if own is not None:
-            passage.update(own)
-            if self.water is not None and not passage.at_terminal:
+            progress.update(own)
+            if self.water is not None and not progress.at_terminal:
                 outside_water = not self.water.contains(own.lat, own.lon)
         if self.settings.route.terminals and not fault:
             self._adviser.get()
         distrust = fault or self._adviser.fault or scene.distrust
         outlook = None if fault else self._outlook(scene)
         decision = self._advise(scene, outlook, distrust)
-        now = Status(self._steady_s, distrust, scene.ais_silent, outside_water, decision)
+        now = Status(self._steady_s, distrust, _doubt(scene), outside_water, decision)
         risk = assess(scene)
+        console.agreements.update(now.time_s, scene, risk, decision.unresolved if decision else ())
         causes = self._causes(scene, risk, now)
         alerts.update(now.time_s, scene.time_s, causes)
         if threats := [c.target_id for c in causes if c.target_id and c.level > CAUTION]:
             now = replace(now, threats=frozenset(threats))
         targets = []
         if len(scene.traffic) and not self._brief:
-            levels = alerts.target_levels()
-            order = self._ranking.order(scene, risk, levels)
-            targets = record.targets_part(
-                scene, risk, self.settings.planner, outlook, decision, levels, order
+            order = self._ranking.order(scene, risk, alerts.target_levels())
+            targets = targets_part(
+                scene, risk, outlines(scene.traffic), self.settings.planner, outlook, order
             )
         content = self._record(scene, now, targets, fault)
         why = record.why(scene, outlook, decision) if self._explains else None
@@ -204,44 +250,67 @@ class Engine:
         model = self._pattern.get()
         if model is None or scene.own is None:
             return None
-        return model.predict(scene, self._console.passage.destination)
+        return model.predict(scene, self._console.progress.destination)
 
     def _advise(
         self, scene: Scene, outlook: Outlook | None, distrust: str | None
     ) -> Decision | None:
-        adviser, console, passage = self._adviser.model, self._console, self._console.passage
+        adviser, console, progress = self._adviser.model, self._console, self._console.progress
         before, self._advised_for = self._advised_for, None
-        if adviser is None or passage.destination is None or scene.own is None:
+        if adviser is None or scene.own is None or distrust:
             return None
-        if distrust or console.handover.taken_over or passage.arrived:
+        if self._steady_s - self._learned_s >= LEARNED_EVERY_S:
+            console.learned, self._learned_s = adviser.learned(), self._steady_s
+        if progress.destination is None or console.handover.taken_over or progress.arrived:
+            adviser.watch(scene)
             return None
-        if before is not passage.destination:
+        if before is not progress.destination:
             adviser.reset()
-        brief = Brief(passage.destination, None, passage.berth, console.economy_weight)
+        brief = Brief(
+            progress.destination,
+            progress.leg,
+            progress.berth,
+            console.economy_weight,
+            console.visibility == "restricted",
+            console.agreements.sides,
+        )
         decision = adviser.advise(scene, brief, self._predictor.predict(scene, outlook))
-        self._advised_for = passage.destination
+        self._advised_for = progress.destination
         return decision
 
     def _causes(self, scene: Scene, risk: Risk, now: Status) -> list[Cause]:
-        passage = self._console.passage
-        starting = now.time_s <= self._started_s + STARTING_S
-        causes = list(equipment_causes(now, scene.health, self._pattern.fault, starting))
-        if passage.berth is not None or scene.own is None:
+        progress = self._console.progress
+        causes = self._standing_causes(scene, now)
+        if progress.berth is not None or scene.own is None:
             self._watch.stand_down()
             return causes
-        close = self._watch.causes(now.time_s, scene, risk, passage.arrives_in_s)
-        return [*ship_causes(now), *close, *causes]
+        close = self._watch.causes(now.time_s, scene, risk, progress.arrives_in_s)
+        return [*passage_causes(now, scene, progress.zone is not None), *close, *causes]
+
+    def _standing_causes(self, scene: Scene, now: Status) -> list[Cause]:
+        """Those that hold at the berth too, and need no figures."""
+        starting = now.time_s <= self._started_s + STARTING_S
+        return [
+            *distress_causes(scene),
+            *sensor_causes(now.distrust, scene, starting),
+            *service_causes(self._service_faults, self._pattern.fault),
+        ]
 
     def _record(
         self, scene: Scene, now: Status, targets: list[dict[str, Any]], fault: str | None
     ) -> dict[str, Any]:
-        self._now = now
-        faults = [text for text in (fault, self._adviser.fault, self._pattern.fault) if text]
-        health = {"ais_silent": scene.ais_silent, "models": self.versions, "faults": faults}
-        return {
-            **record.heading(scene.time_s),
-            "own": record.own_part(scene.own, self.settings.planner),
-            **record.console_parts(self.settings, self._console, now),
-            "targets": targets,
-            "health": scene.health | health,
+        self._now, adviser = now, self._adviser.model
+        health = {
+            "models": self.versions,
+            "faults": [text for text in (fault, self._adviser.fault, self._pattern.fault) if text],
+            "handling": adviser.health() if adviser else {},
         }
+        return record.make(scene, self.settings, self._console, now, targets, health)
+
+
+def _doubt(scene: Scene) -> str | None:
+    if scene.beacons:
+        return "a distress beacon is active"
+    if scene.ais_silent:
+        return "AIS is silent: traffic may be unseen"
+    return scene.blind or next((found.text for found in scene.findings if found.sounds), None)

@@ -29,7 +29,7 @@ class Command(NamedTuple):
     """A navigator's command.
 
     Names: take_over, hand_back, destination (a terminal's name), economy_weight (a number),
-    acknowledge (an alert's id) and silence.
+    visibility (good or restricted), agree ("ID:side"), acknowledge (an alert's id) and silence.
     """
 
     name: str
@@ -47,4 +47,12 @@ class SourceChange(NamedTuple):
     clock_s: float | None = None
 
 
-Event = Line | Tick | Command | SourceChange
+class ServiceFault(NamedTuple):
+    """Something round the engine has failed, such as the disk or the broker. No text ends it."""
+
+    key: str
+    text: str | None
+    clock_s: float | None = None
+
+
+Event = Line | Tick | Command | SourceChange | ServiceFault

@@ -135,7 +135,7 @@ def test_a_fault_in_the_adviser_costs_the_advice_but_not_the_alerts(monkeypatch,
     assert river.run(5)[0]["advice"] is not None
 
 
-@pytest.mark.parametrize("part", ["onboard.engine.assess", "onboard.record.targets_part"])
+@pytest.mark.parametrize("part", ["onboard.engine.assess", "onboard.engine.targets_part"])
 def test_a_fault_in_the_figures_still_gives_a_valid_slice(monkeypatch, part):
     river = crossing(route=["North"])
     river.run(2)

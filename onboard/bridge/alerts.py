@@ -1,15 +1,16 @@
 """The life of an alert, after IMO MSC.302(87): raise, sound, silence, acknowledge, escalate."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 CAUTION, WARNING, ALARM = 1, 2, 3
 PRIORITIES = {CAUTION: "caution", WARNING: "warning", ALARM: "alarm"}
 SILENCE_S = 30
-# A cause that returns within this time is the same situation, and keeps its acknowledgement.
-SAME_SITUATION_S = 120
+# A warning that returns within this time is the same situation, and keeps its acknowledgement.
+SAME_SITUATION_S = 30
 RECTIFIED_SHOWN_S = 60
 
 
@@ -23,6 +24,8 @@ class Cause(NamedTuple):
     text: str
     target_id: int | None = None
     grave: bool = False  # as a warning, it becomes an alarm if nobody answers
+    subject: Hashable = None  # what it is about, where that can change: a new one sounds anew
+    due_s: float = math.inf  # the time left, which orders alerts of one priority
 
 
 @dataclass(slots=True)
@@ -30,6 +33,8 @@ class _Alert:
     cause: Cause
     since: str
     seen_s: float
+    loud_s: float = -math.inf  # when it was last above a caution
+    subjects: set[Hashable] = field(default_factory=set)  # those that have sounded
     called_s: float = 0.0
     silent_until_s: float = 0.0
     peak: int = CAUTION
@@ -40,6 +45,22 @@ class _Alert:
     @property
     def level(self) -> int:
         return ALARM if self.escalated and self.cause.level == WARNING else self.cause.level
+
+    def renew(self, cause: Cause, time_s: float) -> bool:
+        """Take up this slice's cause, and say whether it is a new danger."""
+        new = False
+        if cause.level > CAUTION:
+            if time_s - self.loud_s > SAME_SITUATION_S:
+                self.subjects.clear()
+            # However soon an alarm returns, the answer to the last one does not cover it.
+            returns = cause.level == ALARM and self.cause.level < ALARM
+            new = returns or cause.subject not in self.subjects
+            self.subjects.add(cause.subject)
+            self.loud_s = time_s
+        if new:
+            self.peak, self.acknowledged, self.escalated = CAUTION, CAUTION, False
+        self.cause, self.seen_s = cause, time_s
+        return self.level > self.peak
 
     def call(self, time_s: float) -> None:
         self.peak = max(self.peak, self.level)
@@ -66,18 +87,20 @@ class AlertList:
 
     def update(self, time_s: float, utc_s: float, causes: Iterable[Cause]) -> None:
         """`time_s` runs steadily even when UTC is corrected."""
-        self._time_s = time_s
+        before_s, self._time_s = self._time_s, time_s
         self._alerts = {
             name: alert
             for name, alert in self._alerts.items()
-            if time_s - alert.seen_s <= SAME_SITUATION_S
+            if time_s - alert.seen_s <= RECTIFIED_SHOWN_S
         }
         for cause in causes:
             alert = self._alerts.get(cause.id)
             if alert is None:
                 alert = self._alerts[cause.id] = _Alert(cause, iso_time(utc_s), time_s)
-            alert.cause, alert.seen_s = cause, time_s
-            if alert.level > alert.peak:
+            elif alert.seen_s < before_s:
+                alert.cause = alert.cause._replace(level=CAUTION)
+            if alert.renew(cause, time_s):
+                alert.since = iso_time(utc_s)
                 alert.call(time_s)
             elif alert.state(time_s) == "unacknowledged":
                 if alert.level == WARNING and time_s - alert.called_s >= self._escalate_s:
@@ -100,15 +123,15 @@ class AlertList:
                 alert.silent_until_s = self._time_s + SILENCE_S
 
     def target_levels(self) -> dict[int, int]:
-        """The level of each target's present alert."""
-        return {
-            alert.cause.target_id: alert.level
-            for alert in self._alerts.values()
-            if alert.cause.target_id is not None and alert.seen_s == self._time_s
-        }
+        """The highest level among each target's present alerts."""
+        levels: dict[int, int] = {}
+        for alert in self._alerts.values():
+            if (name := alert.cause.target_id) is not None and alert.seen_s == self._time_s:
+                levels[name] = max(alert.level, levels.get(name, CAUTION))
+        return levels
 
     def listed(self) -> list[dict[str, Any]]:
-        """The `alerts` part of the record."""
+        """The `alerts` part of the record, most urgent first."""
         rows = []
         for name, alert in self._alerts.items():
             if (state := alert.state(self._time_s)) is None:
@@ -125,5 +148,7 @@ class AlertList:
                 "audible": state == "unacknowledged",
                 "soundings": alert.soundings,
             }
-            rows.append(((state == "rectified", -level, state == "acknowledged"), row))
+            # A warning that only went unanswered never hides a danger that is nearer.
+            urgency = -level, -alert.cause.level, state == "acknowledged", alert.cause.due_s
+            rows.append(((state == "rectified", *urgency), row))
         return [row for _, row in sorted(rows, key=lambda pair: pair[0])]

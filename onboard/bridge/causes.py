@@ -1,38 +1,76 @@
 """The causes of alerts other than a close target."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+import re
+from collections.abc import Iterator, Mapping
 
 from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
 from onboard.bridge.handover import Status
+from onboard.geo import Frame, bearing_deg, norm
+from onboard.picture.scene import Beacon, Own, Scene
 
 FAILED_SOURCE_STATES = ("down", "garbled")
 
 
-def ship_causes(now: Status) -> Iterator[Cause]:
-    if now.decision is not None and not now.decision.advice["safe"]:
-        yield Cause("no_safe_plan", ALARM, "No safe plan: the advice is only the least dangerous")
+def passage_causes(now: Status, scene: Scene, manoeuvring: bool) -> Iterator[Cause]:
+    """While the master is `manoeuvring` by eye, the plan's troubles make no sound."""
+    if decision := now.decision:
+        if not decision.advice["safe"]:
+            threat, level = decision.threat, CAUTION if manoeuvring else ALARM
+            past = "" if threat is None else f" past {scene.traffic.label(threat)}"
+            text = f"No safe plan{past}: the advice is only the least dangerous"
+            yield Cause("no_safe_plan", level, text, threat, subject=threat)
+        for name in sorted(decision.broken):
+            text = f"The passing agreed with {scene.traffic.label(name)} is no longer safe"
+            yield Cause(f"agreement:{name}", ALARM, text, name)
     if now.outside_water:
         yield Cause("outside_water", WARNING, "Outside the safe water", grave=True)
 
 
-def equipment_causes(
-    now: Status, health: dict[str, Any], pattern_fault: str | None, starting: bool
-) -> Iterator[Cause]:
+def beacon_sight(beacon: Beacon, own: Own | None) -> tuple[float, float] | None:
+    """Its range in metres and its bearing."""
+    if own is None or math.isnan(beacon.lat):
+        return None
+    position_m = Frame(own.lat, own.lon).to_metres(beacon.lat, beacon.lon)
+    return float(norm(position_m)), float(bearing_deg(position_m))
+
+
+def distress_causes(scene: Scene) -> Iterator[Cause]:
+    for beacon in scene.beacons:
+        where = "with no position yet"
+        if sight := beacon_sight(beacon, scene.own):
+            where = f"bearing {round(sight[1]) % 360:03d}° true, {sight[0]:,.0f} m"
+        elif not math.isnan(beacon.lat):
+            where = f"at {beacon.lat:.5f}, {beacon.lon:.5f}"
+        text = f"Distress: {beacon.kind} beacon {beacon.mmsi} {where}"
+        yield Cause(f"distress:{beacon.mmsi}", ALARM, text)
+
+
+def sensor_causes(distrust: str | None, scene: Scene, starting: bool) -> Iterator[Cause]:
     """While `starting`, inputs that have yet to speak make no sound."""
     level = CAUTION if starting else WARNING
-    if now.distrust:
-        yield Cause("unavailable", level, f"No advice: {now.distrust}")
-    if now.ais_silent:
-        text = "AIS is silent: an empty picture is not clear water"
-        yield Cause("ais_silent", CAUTION if now.distrust else level, text)
-    # One pulled cable makes one sound, from its gravest effect.
-    level = CAUTION if now.distrust or now.ais_silent else level
-    for source in health.get("sources", ()):
-        if source["state"] in FAILED_SOURCE_STATES:
-            text = f"Input {source['name']}: {source['detail']}"
-            yield Cause(f"input:{source['name']}", level, text)
+    if distrust:
+        # Figures in the reason change while the fault stays the same.
+        fault = re.sub(r"[\d.,]+", "", distrust)
+        yield Cause("unavailable", level, f"No advice: {distrust}", subject=fault)
+    for key, text, sounds in scene.findings:
+        if text != distrust:
+            yield Cause(key, level if sounds else CAUTION, text[:1].upper() + text[1:])
+    if not scene.findings:
+        if scene.ais_silent:
+            text = "AIS is silent: an empty picture is not clear water"
+            yield Cause("ais_silent", CAUTION if distrust else level, text)
+        level = CAUTION if distrust or scene.ais_silent else level
+        for source in scene.health.get("sources", ()):
+            if source["state"] in FAILED_SOURCE_STATES:
+                text = f"Input {source['name']}: {source['detail']}"
+                yield Cause(f"input:{source['name']}", level, text)
+    if scene.health.get("targets_dropped"):
+        yield Cause("target_limit", CAUTION, "Too many targets: the farthest are not tracked")
+
+
+def service_causes(faults: Mapping[str, str], pattern_fault: str | None) -> Iterator[Cause]:
+    for key, text in faults.items():
+        yield Cause(f"service:{key}", WARNING, text)
     if pattern_fault:
         yield Cause("pattern_model", WARNING, f"No crossing patterns: {pattern_fault}")
-    if health.get("targets_dropped"):
-        yield Cause("target_limit", CAUTION, "Too many targets: the farthest are not tracked")

@@ -13,14 +13,16 @@ PICTURE_FILLS_S = 30  # a class B transponder under way reports this seldom
 class Status:
     time_s: float
     distrust: str | None
-    ais_silent: bool
+    doubt: str | None  # why the way cannot be called clear, whatever the plan
     outside_water: bool
     decision: Decision | None
     threats: frozenset[int] = frozenset()  # the ships with a collision warning or alarm
 
 
 class Handover:
-    def __init__(self) -> None:
+    def __init__(self, unchecked: str | None) -> None:
+        """`unchecked` says what the word "clear" does not cover."""
+        self._caveat = f" ({unchecked})" if unchecked else ""
         self.taken_over = False
         self._started_s: float | None = None
         self._clear_since_s: float | None = None
@@ -28,7 +30,7 @@ class Handover:
     def start_afresh(self) -> None:
         self._started_s = self._clear_since_s = None
 
-    def state(self, now: Status, passage: RouteProgress, has_terminals: bool) -> tuple[str, str]:
+    def state(self, now: Status, progress: RouteProgress, has_terminals: bool) -> tuple[str, str]:
         """The state and its reason."""
         if self._started_s is None:
             self._started_s = now.time_s
@@ -39,20 +41,20 @@ class Handover:
             return "manual", "the navigator has taken over"
         if not has_terminals:
             return "manual", "no terminals are set: tracking only"
-        if passage.berth is not None:
-            return "berthed", f"at {passage.berth.name}"
-        if passage.destination is None:
+        if progress.berth is not None:
+            return "berthed", f"at {progress.berth.name}"
+        if progress.destination is None:
             return "manual", "choose a destination"
-        if open_matter := _open_matter(now, passage.destination.name, passage.arrived):
+        if open_matter := _open_matter(now, progress.destination.name, progress.arrived):
             return "advising", open_matter
         self._clear_since_s = now.time_s if clear_since_s is None else clear_since_s
         if now.time_s - self._started_s <= PICTURE_FILLS_S:
             return "advising", "building the traffic picture"
         if now.time_s - self._clear_since_s < CLEAR_FOR_S:
             return "advising", "making sure that the way is clear"
-        if passage.arrived:
-            return "handover_ready", f"at {passage.destination.name}: berth by hand"
-        return "handover_ready", f"clear to {passage.destination.name}"
+        if progress.arrived:
+            return "handover_ready", f"at {progress.destination.name}: berth by hand"
+        return "handover_ready", f"clear to {progress.destination.name}{self._caveat}"
 
 
 def _open_matter(now: Status, destination: str, arrived: bool) -> str | None:
@@ -61,8 +63,8 @@ def _open_matter(now: Status, destination: str, arrived: bool) -> str | None:
         return "no safe plan"
     if now.outside_water:
         return "outside the safe water"
-    if now.ais_silent:
-        return "AIS is silent: traffic may be unseen"
+    if now.doubt:
+        return now.doubt
     if now.decision is None:
         return None if arrived else f"planning for {destination}"
     if ships := len(now.threats.union(now.decision.unresolved)):

@@ -2,7 +2,7 @@
 
 import math
 
-from onboard.config.route import Route, Terminal
+from onboard.config.route import Leg, Route, Terminal
 from onboard.geo import KNOT_MPS, metres_per_degree, signed_deg
 from onboard.picture.scene import Own
 
@@ -26,7 +26,10 @@ class RouteProgress:
     def __init__(self, route: Route) -> None:
         self._terminals = route.terminals
         self._radius_m = route.arrival_radius_m
+        self._legs = {(leg.origin, leg.destination): leg for leg in route.legs}
         self.berth: Terminal | None = None
+        self.origin: Terminal | None = None
+        self.zone: Terminal | None = None
         self.destination: Terminal | None = None
         self.destination_from: str | None = None
         self.at_terminal = False  # within any terminal's radius, moving or not
@@ -34,7 +37,7 @@ class RouteProgress:
         self.arrives_in_s = math.inf  # if she holds her course and speed
         self._reached = False
         if len(self._terminals) == 1:
-            self.choose(self._terminals[0], "settings")
+            self.choose(self._terminals[0].name, "settings")
 
     @property
     def arrived(self) -> bool:
@@ -43,10 +46,17 @@ class RouteProgress:
             return self.berth is self.destination
         return self.to_go_m is not None and self.to_go_m <= self._radius_m
 
-    def named(self, name: object) -> Terminal | None:
-        return next((terminal for terminal in self._terminals if terminal.name == name), None)
+    @property
+    def leg(self) -> Leg | None:
+        if self.destination is None:
+            return None
+        if self.origin:
+            return self._legs.get((self.origin.name, self.destination.name))
+        legs = [leg for leg in self._legs.values() if leg.destination == self.destination.name]
+        return legs[0] if len(legs) == 1 else None
 
-    def choose(self, terminal: Terminal, source: str) -> None:
+    def choose(self, name: str, source: str) -> None:
+        terminal = next(terminal for terminal in self._terminals if terminal.name == name)
         self.destination, self.destination_from = terminal, source
         self.to_go_m, self._reached = None, False
 
@@ -62,6 +72,8 @@ class RouteProgress:
         else:
             stopped_there = range_m <= self._radius_m and own.speed_mps < STOPPED_MPS
         self.berth = nearest if stopped_there else None
+        self.origin = self.berth or self.origin
+        self.zone = nearest if range_m <= (nearest.zone_m or 0) else None
         if len(self._terminals) > 1:
             self._follow(own, sights)
         if self.destination is not None:
@@ -78,7 +90,7 @@ class RouteProgress:
     def _follow(self, own: Own, sights: dict[str, tuple[float, float]]) -> None:
         if self.berth is not None:
             if self.destination_from != "navigator" or self.berth is self.destination:
-                self.choose(self._after(self.berth), "berth")
+                self.choose(self._after(self.berth).name, "berth")
         elif self.destination is None:
             self._guess(own, sights)
         else:
@@ -90,7 +102,8 @@ class RouteProgress:
             following = self._after(self.destination)
             leaving = range_m > self._radius_m and off_deg > 90 and own.speed_mps >= MOVING_MPS
             if self._reached and leaving and sights[following.name][1] < 90:
-                self.choose(following, "berth")
+                self.origin = self.destination
+                self.choose(following.name, "berth")
 
     def _guess(self, own: Own, sights: dict[str, tuple[float, float]]) -> None:
         """Started in mid-crossing: take the terminal that she is plainly heading for."""
@@ -98,4 +111,4 @@ class RouteProgress:
         off_deg = sights[best.name][1]
         plain = off_deg <= min(HEADING_FOR_DEG, sights[second.name][1] - CLEARLY_NEARER_DEG)
         if plain and own.speed_mps >= MOVING_MPS:
-            self.choose(best, "course")
+            self.choose(best.name, "course")
