@@ -1,18 +1,16 @@
-"""A replay in words: what changed as it goes, and the totals at the end."""
+"""A replay in words: what changed as it goes, and the scorecard at the end."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from onboard.events import SLICE_S
-from onboard.picture.scene import ship_label
 from onboard.record import Slice
+from onboard.replay.crossings import AGREED_DEG, Crossing
+from onboard.replay.encounters import Encounter
+from onboard.replay.figures import Figures, Record
 from onboard.text import clock, count, duration, moment, printable
 
-Record = dict[str, Any]
-
-CLOSEST_SHOWN = 5
 KINDS_SHOWN = 5
+CROSSING_HEADINGS = ("Left", "Crossing", "Took", "Orders", "Sounds", "Agreed", "Closest")
 SIZE_SOURCES = {
     "settings": "from the settings",
     "ais": "from AIS",
@@ -24,90 +22,80 @@ def own_size(own: Record) -> str:
     return f"{own['length_m']:.0f} m by {own['beam_m']:.0f} m, {SIZE_SOURCES[own['size_from']]}"
 
 
-class Entry(NamedTuple):
-    time: str
-    kind: str  # a handover state, an alert's priority, or "order"
-    text: str
+def crossing_row(crossing: Crossing) -> tuple[str, ...]:
+    """Its cells under `CROSSING_HEADINGS`."""
+    closest, agreement = crossing.closest, crossing.agreement
+    return (
+        clock(crossing.start),
+        crossing.places,
+        duration(crossing.duration_s),
+        str(len(crossing.orders)),
+        str(crossing.sounds),
+        "" if agreement is None else f"{agreement:.0%}",
+        f"{closest.closest_m:,.0f} m, {closest.label}" if closest else "",
+    )
 
 
-class Summary:
-    def __init__(self) -> None:
-        self.first: Record | None = None
-        self.last: Record = {}
-        self.own: Record | None = None
-        self.states: Counter[str] = Counter()
-        self.entries: Counter[str] = Counter()
-        self._most_targets = 0
-        self._closest: dict[int, tuple[float, str, str]] = {}
-        self._shown_within_m = float("inf")
-        self._state: object = None
-        self._order: int | None = None
-        self._heard: dict[str, set[str]] = {}
+def _passing(encounter: Encounter) -> str:
+    known_by = f" ({encounter.mmsi})" if encounter.name and encounter.mmsi else ""
+    how = {"port": "left to port", "starboard": "left to starboard", None: "when last seen"}.get(
+        encounter.passed, f"passed {encounter.passed}"
+    )
+    when = moment(encounter.closest_time)
+    return f"{encounter.closest_m:,.0f} m, {encounter.label}{known_by}, {how}, {when}"
 
-    def add(self, item: Slice) -> list[Entry]:
-        """Take in one slice, and give what is new in it."""
-        record = item.record
-        self.first, self.last, self.own = self.first or record, record, record["own"] or self.own
-        self.states[record["handover"]["state"]] += 1
-        self._most_targets = max(self._most_targets, len(item.scene.traffic))
-        self._note_closest(item)
-        news = [Entry(record["time"], kind, text) for kind, text in self._news(record)]
-        self.entries.update(entry.kind for entry in news)
-        return news
 
-    def _news(self, record: Record) -> Iterator[tuple[str, str]]:
-        handover, advice = record["handover"], record["advice"]
-        state = handover["state"], record["route"]["destination"]
-        if state != self._state:
-            bound = f", bound for {state[1]}" if state[1] and state[0] == "advising" else ""
-            yield handover["state"], handover["reason"] + bound
-        order = advice and advice["order_number"]
-        if advice and order != self._order:
-            yield "order", advice["text"]
-        self._state, self._order = state, order
-        self._heard = {
-            alert["id"]: self._heard.get(alert["id"], set()) for alert in record["alerts"]
-        }
-        for alert in record["alerts"]:
-            if alert["audible"] and alert["priority"] not in self._heard[alert["id"]]:
-                self._heard[alert["id"]].add(alert["priority"])
-                yield alert["priority"], alert["text"]
+def _advice(crossings: list[Crossing]) -> list[tuple[str, list[str]]]:
+    orders = sum(len(crossing.orders) for crossing in crossings)
+    on_passage_s = sum(crossing.on_passage_s for crossing in crossings)
+    advised_s = sum(crossing.advised_s for crossing in crossings)
+    agreed_s = sum(crossing.agreed_s for crossing in crossings)
+    if not (orders or on_passage_s):
+        return [("Orders", ["none"])]
+    given = [f"{orders:,} under way, {orders / len(crossings):.1f} in each crossing"]
+    if unsafe := sum(crossing.unsafe for crossing in crossings):
+        given.append(f"no safe plan for a time in {count(unsafe, 'crossing')}")
+    agreement = []
+    if advised_s:
+        agreement.append(
+            f"the master was within {AGREED_DEG:.0f}° of the advised course"
+            f" for {agreed_s / advised_s:.0%} of the advised time"
+        )
+    if advised_s < on_passage_s:
+        agreement.append(f"no advice for {1 - advised_s / on_passage_s:.0%} of the time on passage")
+    return [("Orders", given), ("Agreement", agreement)]
 
-    def _note_closest(self, item: Slice) -> None:
-        if item.risk is None:
-            return
-        traffic, passing_m = item.scene.traffic, item.risk.passing_m
-        for row in (passing_m < self._shown_within_m).nonzero()[0].tolist():
-            name = traffic.ids[row]
-            seen = float(passing_m[row]), ship_label(traffic.names[row], name), item.record["time"]
-            self._closest[name] = min(seen, self._closest.get(name, seen))
-            if len(self._closest) > CLOSEST_SHOWN:
-                del self._closest[max(self._closest, key=self._closest.__getitem__)]
-                self._shown_within_m = max(self._closest.values())[0]
 
-    def totals(self) -> list[tuple[str, list[str]]]:
-        """Headings, each with its lines."""
-        if self.first is None:
-            return []
-        span = f"{moment(self.first['time'])} to {moment(self.last['time'])} UTC"
-        slices = self.states.total()
-        states = [f"{state} {duration(n * SLICE_S)}" for state, n in self.states.most_common()]
-        closest = [
-            f"{range_m:,.0f} m, {label}, at {clock(time)}"
-            for range_m, label, time in sorted(self._closest.values())
-        ]
-        sounded = [count(self.entries[kind], kind) for kind in ("alarm", "warning")]
-        rows = [
-            ("Replayed", [f"{span}: {duration(slices * SLICE_S)}, {count(slices, 'slice')}"]),
-            ("Own ship", [own_size(self.own) if self.own else "never had a fix"]),
-            ("Handover", [", ".join(states)]),
-            ("Advice", [count(self.entries["order"], "order")]),
-            ("Alerts", [", ".join(sounded)]),
-            ("Targets", [f"at most {self._most_targets:,} at once"]),
-            ("Closest", closest),
-            *_input_health(self.last["health"]),
-        ]
-        return [row for row in rows if row[1]]
+def _sounds(figures: Figures) -> str:
+    if not (total := figures.sounds.total()):
+        return "none"
+    kinds = ", ".join(count(figures.sounds[kind], kind) for kind in ("alarm", "warning"))
+    quiet = sum(not crossing.sounds for crossing in figures.crossings)
+    crossings = count(len(figures.crossings), "crossing")
+    return f"{total:,} ({kinds})" + f"; none in {quiet:,} of {crossings}" * bool(figures.crossings)
+
+
+def totals(figures: Figures) -> list[tuple[str, list[str]]]:
+    """Headings, each with its lines."""
+    if figures.first is None:
+        return []
+    span = f"{moment(figures.first['time'])} to {moment(figures.last['time'])} UTC"
+    slices, crossings = figures.states.total(), figures.crossings
+    states = [f"{state} {duration(n * SLICE_S)}" for state, n in figures.states.most_common()]
+    under_way = duration(sum(crossing.duration_s for crossing in crossings))
+    routed = bool(figures.last["route"]["terminals"])
+    rows = [
+        ("Replayed", [f"{span}: {duration(slices * SLICE_S)}, {count(slices, 'slice')}"]),
+        ("Own ship", [own_size(figures.own) if figures.own else "never had a fix"]),
+        ("Targets", [f"at most {figures.most_targets:,} at once"]),
+        *_input_health(figures.last["health"]),
+        ("Handover", [", ".join(states)]),
+        ("Crossings", [f"{len(crossings):,}, {under_way} in all"] * routed),
+        ("Sounds", [_sounds(figures)]),
+        *_advice(crossings),
+        ("Closest", [_passing(encounter) for encounter in figures.closest()]),
+    ]
+    return [row for row in rows if row[1]]
 
 
 def _input_health(health: Record) -> list[tuple[str, list[str]]]:
@@ -122,14 +110,14 @@ def _input_health(health: Record) -> list[tuple[str, list[str]]]:
 
 
 class Terminal:
-    """Prints a summary."""
+    """Prints the news of each slice, and then the scorecard."""
 
     def __init__(self) -> None:
-        self.summary = Summary()
+        self._figures = Figures()
         self._day = ""
 
     def show(self, item: Slice) -> None:
-        for time, kind, text in self.summary.add(item):
+        for time, kind, text in self._figures.add(item):
             if time[:10] != self._day:
                 self._day = time[:10]
                 print(f"{self._day} (UTC)")
@@ -137,8 +125,15 @@ class Terminal:
             print(f"  {clock(time)}  {label:<14}  {printable(text)}", flush=True)
 
     def finish(self) -> None:
-        if totals := self.summary.totals():
+        figures = self._figures
+        figures.finish()
+        if figures.crossings and figures.last["route"]["terminals"]:
+            rows = [CROSSING_HEADINGS, *map(crossing_row, figures.crossings)]
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             print()
-        for heading, lines in totals:
+            for row in rows:
+                print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+        print()
+        for heading, lines in totals(figures):
             for number, line in enumerate(lines):
-                print(f"{'' if number else heading:<10}{printable(line)}")
+                print(f"{'' if number else heading:<11}{printable(line)}")
