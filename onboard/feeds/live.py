@@ -10,7 +10,7 @@ from onboard.errors import UserError
 from onboard.events import Event, SourceChange
 from onboard.feeds import links
 from onboard.feeds.framing import Framer, Senders
-from onboard.feeds.wrappers import SENDER, unwrap
+from onboard.feeds.wrappers import REFUSED, SENDER, SIMULATED, unwrap
 
 # A reset adapter, a rebooted TCP server and a lost multicast membership all fail in silence.
 REOPEN_AFTER_S = 20.0
@@ -20,9 +20,14 @@ BURST_LINES = 10 * MAX_LINES_PER_S
 
 class Feed:
     def __init__(
-        self, spec: Input, emit: Callable[[Event], object], clock: Callable[[], float]
+        self,
+        spec: Input,
+        emit: Callable[[Event], object],
+        clock: Callable[[], float],
+        trainer: bool = False,
     ) -> None:
         self.spec, self._emit, self._clock = spec, emit, clock
+        self._trainer = trainer
         self.tried = asyncio.Event()
         self.dropped = 0  # lines over the rate limit
         self._state: tuple[bool, str] | None = None
@@ -92,4 +97,6 @@ class Feed:
         self.dropped += len(lines) - len(allowed)
         for raw in allowed:
             if line := unwrap(raw.decode("latin-1"), source, now_s):
+                if not self._trainer and line.source.endswith(SENDER + SIMULATED):
+                    line = line._replace(text=REFUSED)
                 self._emit(line)

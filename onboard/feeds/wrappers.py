@@ -9,6 +9,8 @@ from onboard.events import Line
 
 MAX_LINE = 1024  # a sentence has 82 characters; the rest is room for wrappers
 TOO_LONG = "(too long)"
+SIMULATED = "SIMULATED"  # the sender in the tag block of a simulator's sentence
+REFUSED = "(simulated)"  # stands for such a sentence where only real ones are wanted
 LOG = "log"  # one source for every file, so that a log cut into parts replays like the whole
 SENDER = "/"  # a source is an input's name, then any senders that share it: "log/GP0001"
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from onboard.events import Line
-from onboard.feeds.wrappers import SENDER, SENTENCE, TOO_LONG, checksum, input_of
+from onboard.feeds.wrappers import REFUSED, SENDER, SENTENCE, TOO_LONG, checksum, input_of
 from onboard.nmea import sentences
 from onboard.nmea.ais import decode_payload
 from onboard.nmea.reports import Reject, Report
@@ -14,6 +14,7 @@ FRAGMENT_TIMEOUT_S = 3.0
 _MAX_UNFINISHED = 256
 _FILL_BITS = {"": 0} | {str(bits): bits for bits in range(6)}
 _ENDINGS = {f"*{value:02{case}}": value for value in range(256) for case in "xX"}
+_STAND_INS = {TOO_LONG: "too long", REFUSED: "simulated"}
 
 NO_CHECKSUM = Reject("no checksum")
 _BAD_FIELD, _LOST_FRAGMENT = Reject("bad field"), Reject("lost fragment")
@@ -39,7 +40,7 @@ def _read(text: str) -> Report | _Fragment | None:
     if _ENDINGS.get(text[-3:]) != checksum(body) or text[0] not in "$!" or not text.isascii():
         if text.isascii() and SENTENCE.match(text):
             return Reject("wrong checksum")
-        return Reject("too long" if text == TOO_LONG else "not a sentence") if text else None
+        return Reject(_STAND_INS.get(text, "not a sentence")) if text else None
     kind = body[2:6]
     try:
         if kind == "VDM," or kind == "VDO,":

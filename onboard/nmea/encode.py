@@ -7,7 +7,7 @@ out of range.
 from base64 import b64encode
 from time import gmtime, strftime
 
-from onboard.feeds.wrappers import checksum
+from onboard.feeds.wrappers import SIMULATED, checksum
 from onboard.geo import KNOT_MPS
 
 _ARMOUR = bytes.maketrans(
@@ -21,6 +21,9 @@ Field = tuple[int, int]  # value and width
 
 def sentence(body: str, start: str = "$") -> str:
     return f"{start}{body}*{checksum(body):02X}"
+
+
+SIMULATED_TAG = sentence(f"s:{SIMULATED}", "\\") + "\\"  # a ship's daemon refuses what follows it
 
 
 def tag_block(time_s: float, sender: str | None = None) -> str:

@@ -47,6 +47,13 @@ class Lookout:
                 return ()
         return self._run(clock.feed(event, report))
 
+    def recall(self, events: Iterable[Event]) -> None:
+        """Take up the picture from before a restart. It gives no slices."""
+        for event in events:
+            for _ in self.feed(event):
+                pass
+        self._afresh = True
+
     def finish(self) -> Iterator[Scene]:
         yield from self._run(self._clock.finish())
         yield from self._last_slice()
