@@ -9,10 +9,13 @@ import typer
 from onboard.errors import UserError
 
 # Each names a module of `onboard.commands` whose `app` holds the command, or a group of that name.
-COMMANDS = ("demo", "run", "check", "replay", "simulate", "evaluate", "train", "chart", "testbed")
+COMMANDS = (
+    *("demo", "survey", "run", "check", "replay"),
+    *("simulate", "evaluate", "train", "chart", "testbed"),
+)
 SHORE_PACKAGES = {
-    *("duckdb", "jax", "matplotlib", "onnx", "optax"),
-    *("pyogrio", "pyproj", "sklearn", "xgboost"),
+    *("defusedxml", "duckdb", "jax", "jinja2", "markupsafe", "matplotlib", "onnx", "optax"),
+    *("pyogrio", "pyproj", "sklearn", "tomlkit", "xgboost"),
 }
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import duckdb
 import numpy as np
 
-from onboard.geo import Array
+from onboard.geo import Array, Frame, metres_per_degree
 
 DAY_S = 86_400
 FERRY_CATEGORIES = ("passenger", "high-speed")
@@ -55,14 +55,37 @@ class History:
         query = f"SELECT DISTINCT floor(time_s / {DAY_S})::BIGINT FROM fixes ORDER BY 1"
         return [day * DAY_S for (day,) in self.db.execute(query).fetchall()]
 
-    def tracks(self, start_s: float = -np.inf, end_s: float = np.inf) -> Iterator[Track]:
+    def rename(self, mmsi: int, to: int) -> None:
+        """Give one vessel's fixes the identity of another that has none."""
+        if mmsi in self.vessels and to not in self.vessels:
+            self.db.execute("UPDATE fixes SET mmsi = ? WHERE mmsi = ?", [to, mmsi])
+            self.vessels[to] = self.vessels.pop(mmsi)._replace(mmsi=to)
+
+    def keep_only(self, start_s: float, frame: Frame, low_m: Array, high_m: Array) -> None:
+        """Drop the fixes before `start_s`, and those outside a box in a frame's metres."""
+        south, west, north, east = (
+            np.array([low_m, high_m])[:, ::-1] / metres_per_degree(frame.lat)[::-1]
+        ).flat
+        [(dropped,)] = self.db.execute(
+            """DELETE FROM fixes WHERE NOT (time_s >= ?
+            AND lat - ? BETWEEN ? AND ? AND turned(lon - ?) BETWEEN ? AND ?)""",
+            [*map(float, (start_s, frame.lat, south, north, frame.lon, west, east))],
+        ).fetchall()
+        self.rows -= dropped
+        left = self.db.execute("SELECT DISTINCT mmsi FROM fixes ORDER BY 1").fetchall()
+        self.vessels = {mmsi: self.vessels[mmsi] for (mmsi,) in left}
+
+    def tracks(
+        self, start_s: float = -np.inf, end_s: float = np.inf, mmsi: int | None = None
+    ) -> Iterator[Track]:
         """Each vessel's fixes from `start_s` up to `end_s`. That span has to fit in memory."""
         values = ", ".join(f"coalesce({name}, 'NaN') AS {name}" for name in Track._fields[1:])
         found = self.db.execute(
-            f"SELECT mmsi, {values} FROM fixes WHERE time_s >= ? AND time_s < ? ORDER BY 1, 2",
-            [start_s, end_s],
+            f"""SELECT mmsi, {values} FROM fixes
+            WHERE time_s >= ? AND time_s < ? AND mmsi = coalesce(?, mmsi) ORDER BY 1, 2""",
+            [start_s, end_s, mmsi],
         ).fetchnumpy()
-        mmsi, *columns = (np.asarray(found[name]) for name in Track._fields)
-        ids, starts, counts = np.unique(mmsi, return_index=True, return_counts=True)
+        whose, *columns = (np.asarray(found[name]) for name in Track._fields)
+        ids, starts, counts = np.unique(whose, return_index=True, return_counts=True)
         for vessel, start, count in zip(ids, starts, counts, strict=True):
             yield Track(int(vessel), *(column[start : start + count] for column in columns))

@@ -1,0 +1,1 @@
+"""The company's tracks, to and from the route files of chart systems."""

@@ -1,0 +1,1 @@
+"""Works out a ferry's route and handling from the history of her and her sisters."""

@@ -1,0 +1,52 @@
+"""What a survey found, and how surely."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from onboard.chart.water import Water
+from onboard.config.route import Leg, Terminal
+from onboard.geo import Array, Frame
+
+Sureness = Literal["given", "measured", "confirm"]
+
+
+class Finding(NamedTuple):
+    value: Any  # None where the setting is better left out
+    sureness: Sureness
+    basis: str
+
+    @property
+    def comment(self) -> str:
+        return f"CONFIRM: {self.basis}" if self.sureness == "confirm" else self.basis
+
+
+@dataclass
+class Survey:
+    title: str
+    basis: str
+    frame: Frame
+    settings: dict[str, Finding] = field(default_factory=dict)  # by dotted key
+    terminals: list[Finding] = field(default_factory=list)
+    calls: list[Finding] = field(default_factory=list)
+    legs: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    water: Water | None = None
+    own_tracks_m: list[Array] = field(default_factory=list)
+    sister_tracks_m: list[Array] = field(default_factory=list)
+
+    def to_confirm(self) -> list[str]:
+        named = [*self.settings.items()]
+        named += [(label(each.value), each) for each in (*self.terminals, *self.calls, *self.legs)]
+        return [f"{name}: {each.basis}" for name, each in named if each.sureness == "confirm"]
+
+
+def label(value: Terminal | Leg | tuple[str, ...]) -> str:
+    if isinstance(value, Terminal):
+        return value.name
+    if isinstance(value, Leg):
+        return f"{value.origin} to {value.destination}"
+    return " – ".join(value)
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{round(number):,} {noun}{'' if round(number) == 1 else 's'}"
