@@ -109,7 +109,8 @@ def _sailed(
     return Water(
         shapely.transform(
             area_m, lambda points: np.column_stack(found.frame.to_degrees(points)[::-1])
-        )
+        ),
+        charted=False,
     )
 
 

@@ -82,7 +82,9 @@ def find_zone(
     )
     radius_m = max(settled_m + length_m, arrival_radius_m + 2 * length_m)
     widest_m = max(WIDEST_ZONE_M, WIDEST_ZONE_LENGTHS * length_m)
-    radius_m = float(max(min(radius_m, widest_m, LONGEST_ZONE_SHARE * shortest_m), arrival_radius_m))
+    radius_m = float(
+        max(min(radius_m, widest_m, LONGEST_ZONE_SHARE * shortest_m), arrival_radius_m)
+    )
     speed_mps = float(np.quantile([visit.speed_at(radius_m) for visit in both], 0.9))
     out_deg, in_deg = _side_deg(leaving, length_m), _side_deg(arriving, length_m)
     # Alongside a quay she comes from one side and goes on to the other.
