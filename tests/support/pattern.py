@@ -85,5 +85,6 @@ def scene_of(own_plan, *plans, now_s=MIDNIGHT_S, frame=FRAME, trail_s=300):
         lost=np.zeros(count, bool),
         domain_m=np.full(count, 90.0),
         trails=trails[1:],
+        motion_known=np.ones(count, bool),
     )
     return Scene(now_s, own, traffic)

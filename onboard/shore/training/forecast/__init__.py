@@ -1,0 +1,1 @@
+"""Fitting and checking the errors of the forecasts."""
