@@ -11,9 +11,9 @@ SPAN_S = 1800
 TIMES_S = np.arange(SPAN_S)
 
 
-def ship(course_deg=90.0, speed_mps=3.0, *, length_m=80.0, every_s=10, until_s=SPAN_S):
+def ship(course_deg=90.0, speed_mps=3.0, *, length_m=80.0, every_s=10):
     """The course and speed may be arrays over TIMES_S."""
-    return *np.broadcast_arrays(course_deg, speed_mps, TIMES_S)[:2], length_m, every_s, until_s
+    return *np.broadcast_arrays(course_deg, speed_mps, TIMES_S)[:2], length_m, every_s
 
 
 def weaving(phase=0.0):
@@ -23,10 +23,10 @@ def weaving(phase=0.0):
 def scenes(*ships, step_s=1):
     """Own ship lies still. The ships are the rows of the traffic, in order."""
     rng, tracks, vessels = np.random.default_rng(0), [], {}
-    for mmsi, (course_deg, speed_mps, length_m, every_s, until_s) in enumerate(
+    for mmsi, (course_deg, speed_mps, length_m, every_s) in enumerate(
         [ship(speed_mps=0), *ships], start=1
     ):
-        heard = np.append(np.arange(0, until_s, every_s), SPAN_S - 1)
+        heard = TIMES_S[::every_s]
         place_m = np.cumsum(vector(speed_mps, course_deg), axis=0)
         place_m += [0, 100 * mmsi] - place_m[300]
         lat, lon = FRAME.to_degrees(place_m[heard] + rng.normal(0, 3, (len(heard), 2)))

@@ -46,8 +46,12 @@ def test_a_moored_ship_stays_put_even_in_a_lively_harbour():
 
 
 def test_an_unheard_ships_error_grows_with_its_silence():
-    heard, silent = (errors_m(300, ship(until_s=until_s)) for until_s in (400, 140))
-    assert silent[0] > 2 * heard[0]
+    scene = after(100, ship()).scene
+    silent = replace(scene.traffic, age_s=scene.traffic.age_s + 180)
+    later = Forecast(replace(scene, time_s=scene.time_s + 180, traffic=silent))
+    assert later.error_m(FIRST, AHEAD_S) == pytest.approx(
+        Forecast(scene).error_m(FIRST, AHEAD_S + 180)
+    )
 
 
 def test_a_velocity_that_the_positions_belie_is_not_trusted():
