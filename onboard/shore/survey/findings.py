@@ -1,10 +1,11 @@
 """What a survey found, and how surely."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from onboard.chart.water import Water
-from onboard.config.route import Leg, Terminal
+from onboard.config.route import Leg, Terminal, Waypoint
 from onboard.geo import Array, Frame
 
 Sureness = Literal["given", "measured", "confirm"]
@@ -31,13 +32,21 @@ class Survey:
     legs: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     water: Water | None = None
-    own_tracks_m: list[Array] = field(default_factory=list)
-    sister_tracks_m: list[Array] = field(default_factory=list)
+    tracks_m: dict[tuple[str, str], list[Array]] = field(
+        default_factory=dict
+    )  # each leg's passages
+
+    def metres(self, places: Sequence[Terminal | Waypoint]) -> Array:
+        return metres(self.frame, places)
 
     def to_confirm(self) -> list[str]:
         named = [*self.settings.items()]
         named += [(label(each.value), each) for each in (*self.terminals, *self.calls, *self.legs)]
         return [f"{name}: {each.basis}" for name, each in named if each.sureness == "confirm"]
+
+
+def metres(frame: Frame, places: Sequence[Terminal | Waypoint]) -> Array:
+    return frame.to_metres([each.lat for each in places], [each.lon for each in places])
 
 
 def label(value: Terminal | Leg | tuple[str, ...]) -> str:

@@ -9,6 +9,7 @@ from onboard.config import Settings, load_settings
 from onboard.errors import UserError
 from onboard.shore.history import History
 from onboard.shore.survey.findings import Finding, Survey
+from onboard.shore.survey.report import report_page
 from onboard.shore.survey.settings_file import settings_text
 
 SETTINGS_FILE = "ferry.toml"
@@ -56,6 +57,7 @@ def write_folder(
         if history is not None and not known.models.pattern:
             found.settings["models.pattern"] = _route_model(history, folder)
         (folder / SETTINGS_FILE).write_text(settings_text(found, typed, known), encoding="utf-8")
+        (folder / REPORT_FILE).write_text(report_page(found), encoding="utf-8")
         load_settings(folder / SETTINGS_FILE)
         for path in list(folder.iterdir()):
             if path.is_dir() and (out / path.name).exists():

@@ -16,7 +16,7 @@ from onboard.shore.history.logs import UNNAMED_OWN_SHIP
 from onboard.shore.history.store import DAY_S
 from onboard.shore.survey import berths, handling, sailed_water
 from onboard.shore.survey.calls import Passage
-from onboard.shore.survey.findings import Finding, Survey, counted
+from onboard.shore.survey.findings import Finding, Survey, counted, metres
 from onboard.shore.survey.network import Network, find_network
 from onboard.shore.survey.route import RouteSurvey
 from onboard.shore.survey.sailing import Sailing
@@ -99,12 +99,7 @@ def _room(water: Water, frame: Frame, passages: Sequence[Passage], beam_m: float
 def _sailed(
     found: Survey, ships: Sequence[Sailing], passages: Sequence[Passage], length_m: float
 ) -> Water:
-    legs_m = [
-        found.frame.to_metres(
-            *np.array([(point.lat, point.lon) for point in leg.value.waypoints]).T
-        )
-        for leg in found.legs
-    ]
+    legs_m = [found.metres(leg.value.waypoints) for leg in found.legs]
     area_m = sailed_water.sailed_water(ships, legs_m, max(length_m, 30.0), *_bounds_m(passages))
     return Water(
         shapely.transform(
@@ -128,9 +123,7 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
     beam_m = size["ship.beam_m"].value or length_m / 4
 
     others = [Sailing.of(each, frame) for each in history.tracks() if each.mmsi != mmsi]
-    known_m = frame.to_metres(
-        *np.reshape([(t.lat, t.lon) for t in known.route.terminals], (-1, 2)).T
-    )
+    known_m = metres(frame, known.route.terminals)
     her_berths_m = berths.busiest_berths(own.stays.place_m, length_m, known_m)
     sisters = berths.sisters_of(own, others, history.vessels, length_m, her_berths_m)
     network = find_network(own, sisters, length_m, known_m)
@@ -146,8 +139,6 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
         f" a position about every {np.median(own.step_s) if len(own.step_s) else 0:.0f} s.",
         frame,
         notes=list(history.notes),
-        own_tracks_m=[passage.place_m for passage in passages if passage.ship is own],
-        sister_tracks_m=[passage.place_m for passage in passages if passage.ship is not own],
     )
     settings = found.settings
     settings |= size | _kept("ship", known.ship, _ship(own, passages, length_m))
@@ -160,6 +151,10 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
     room = _room(water, frame, passages, beam_m) if water else None
     terminals = [terminal.value for terminal in found.terminals]
     found.legs = list(route.legs(terminals, settings["ship.service_speed_kn"].value, room))
+    found.tracks_m = {
+        (terminals[origin].name, terminals[destination].name): [each.place_m for each in leg]
+        for (origin, destination), leg in network.passages.items()
+    }
 
     large = [
         ship
