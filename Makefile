@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test check lock
+.PHONY: demo test check score score-small lock
 
 demo: .venv/runtime.done
 	$(BIN)/ferrypilot demo
@@ -15,6 +15,13 @@ check: .venv/tests.done
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+score: .venv/runtime.done
+	$(BIN)/ferrypilot evaluate headline
+
+# Fails on a lost case.
+score-small: .venv/runtime.done
+	$(BIN)/ferrypilot evaluate headline --cases 19 --strict
 
 # Needs uv.
 lock:

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from onboard.commands.simulate import Changes, Config, Current, HelmDelay, Json
+from onboard.commands.simulate import Changes, Config, Current, HelmDelay, Json, Real
 
 if TYPE_CHECKING:
     from onboard.shore.simulation.scenario import Scenario
 
 app = typer.Typer()
 
+Jobs = Annotated[int, typer.Option(min=1, help="Cases at a time.")]
+CORES = os.cpu_count() or 1
 Plots = Annotated[
     Path | None, typer.Option(metavar="FOLDER", help="Where plots go; else a temporary folder.")
 ]
@@ -23,11 +25,14 @@ Plots = Annotated[
 def suite(
     suite: Annotated[
         Path,
-        typer.Argument(help="A suite, a folder of scenarios, the Imazu table, or: examples."),
+        typer.Argument(help="A suite, a folder, examples, river, swerving, harbour or seamanship."),
     ],
     case: Annotated[list[str] | None, typer.Option(help="Only this case; may be repeated.")] = None,
     every: Annotated[int, typer.Option(min=1, help="Only every Nth case.")] = 1,
-    jobs: Annotated[int, typer.Option(min=1, help="Cases at a time.")] = os.cpu_count() or 1,
+    cases: Annotated[int, typer.Option(min=1, max=10_000, help="Of a generated suite.")] = 40,
+    first: Annotated[int, typer.Option(min=0, help="The first case of a generated suite.")] = 0,
+    real: Real = False,
+    jobs: Jobs = CORES,
     config: Config = None,
     changes: Changes = None,
     current_kn: Current = None,
@@ -43,7 +48,10 @@ def suite(
     from onboard.shore.simulation.choice import choose
 
     conditions = {"current_kn": current_kn, "helm_delay_s": helm_delay_s}
-    scenarios = choose(suite, case or [], config, changes or [], **conditions)[::every]
+    numbers = range(first, first + cases)
+    scenarios = choose(
+        suite, case or [], config, changes or [], real=real, numbers=numbers, **conditions
+    )[::every]
     if plots:
         plots.mkdir(parents=True, exist_ok=True)  # any refusal comes before the wait
     if ablation:
@@ -86,11 +94,11 @@ def _score(
 
 
 def _ablate(scenarios: list["Scenario"], jobs: int, as_json: bool) -> None:
-    from onboard.shore.evaluation.scorecard import show_ablation
+    from onboard.shore.evaluation.scorecard import show_rows
     from onboard.shore.evaluation.suite import ablate
 
     summaries = ablate(scenarios, jobs)
     if as_json:
         print(json.dumps(summaries))
     else:
-        show_ablation(summaries)
+        show_rows(summaries)

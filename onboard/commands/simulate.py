@@ -28,17 +28,21 @@ HelmDelay = Annotated[
     float | None,
     typer.Option(min=0, max=60, help="The helm's true delay; the adviser is not told."),
 ]
+Real = Annotated[
+    bool, typer.Option("--real", help="A real hull, a human helm and a varying current, by seed.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 @app.command("simulate")
 def simulate(
     scenario: Annotated[
-        Path, typer.Argument(help="A scenario file, or a shipped one such as river-in-flood.")
+        Path, typer.Argument(help="A scenario file, a shipped one, or a generated case: river-7.")
     ],
     case: Annotated[str | None, typer.Option(help="Which case, where a file holds many.")] = None,
     config: Config = None,
     changes: Changes = None,
+    real: Real = False,
     current_kn: Current = None,
     helm_delay_s: HelmDelay = None,
     as_json: Json = False,
@@ -66,7 +70,8 @@ def simulate(
     if feed and (nmea or not config):
         raise UserError("--feed needs the daemon's settings as --config, and takes no --nmea")
     conditions = {"current_kn": current_kn, "helm_delay_s": helm_delay_s}
-    chosen, *others = choose(scenario, [case] if case else [], config, changes or [], **conditions)
+    names = [case] if case else []
+    chosen, *others = choose(scenario, names, config, changes or [], real=real, **conditions)
     if others:
         raise UserError(
             f"{scenario} holds {1 + len(others)} cases: pick one, as in --case {chosen.name!r}, "
@@ -98,8 +103,8 @@ def _sail(scenario: "Scenario", daemon: Path | None, nmea: Path | None, quiet: b
     import asyncio
 
     from onboard.config import load_settings
-    from onboard.outputs.summary import printable
     from onboard.shore.simulation.voyage import sail
+    from onboard.text import printable
 
     def show(second: int, text: str) -> None:
         if not quiet:
@@ -119,9 +124,9 @@ def _sail(scenario: "Scenario", daemon: Path | None, nmea: Path | None, quiet: b
 def _report(voyage: "Voyage", plot: Path | None, as_json: bool) -> None:
     import json
 
-    from onboard.outputs.summary import printable
     from onboard.shore.evaluation import scorecard
     from onboard.shore.evaluation.score import score
+    from onboard.text import printable
 
     result = score(voyage)
     if as_json:

@@ -9,17 +9,17 @@ from matplotlib.figure import Figure
 
 from onboard.geo import Array
 from onboard.shore.evaluation.score import Score
-from onboard.shore.plots import Passage, Trace, draw_passage, rendered
+from onboard.shore.plots import Plot, Trace, draw_plot, rendered
 from onboard.shore.simulation.ferry import Voyage
 from onboard.shore.simulation.model import position_at, velocity_at
 
 
-def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = None) -> Passage:
+def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = None) -> Plot:
     scenario, times_s, others_m = voyage.scenario, voyage.times_s, dict(others_m or {})
     if scenario.recorded is not None:
         others_m["Recorded ship"] = scenario.recorded[:, 1:]
     advised = np.isfinite(voyage.ordered).any()
-    return Passage(
+    return Plot(
         title,
         times_s,
         Trace("Ferry", voyage.position_m, voyage.velocity_mps),
@@ -36,7 +36,7 @@ def as_passage(voyage: Voyage, title: str, others_m: dict[str, Array] | None = N
 
 
 def draw_voyage(voyage: Voyage, score: Score) -> Figure:
-    return draw_passage(as_passage(voyage, f"{score.name}: {score.verdict}"))
+    return draw_plot(as_passage(voyage, f"{score.name}: {score.verdict}"))
 
 
 def save_figure(figure: Figure, name: str, folder: Path) -> Path:

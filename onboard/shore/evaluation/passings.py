@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from onboard.geo import Array, bearing_deg, norm, signed_deg
+from onboard.shore.simulation.model import Target
 
 Situation = Literal["head-on", "give-way", "stand-on", "overtaking", "overtaken"]
 
@@ -40,19 +41,28 @@ class Passing:
     bow_cut: bool
     situation: Situation | None  # under COLREG, where there was a risk of collision
     breach: str | None
+    gap_m: float  # the least water between the hulls, counting a tow
+    left_to: str  # port or starboard, at the closest approach
+    crossed: str | None  # ahead or astern of her, at the crossing nearest to that
 
 
 def judge_passing(
-    mmsi: int, label: str, domain_m: float, own: Motion, other: Motion, direct_deg: Array | None
+    target: Target,
+    domain_m: float,
+    gap_m: float,
+    own: Motion,
+    other: Motion,
+    direct_deg: Array | None,
 ) -> Passing:
     """`direct_deg` is own ship's bearing to her destination; without it COLREG is not judged."""
     offset_m = other.position_m - own.position_m
     at = int(np.nanargmin(norm(offset_m)))
     crossed, ahead_m, steep = _crossings(own, other)
     speed_mps = norm(other.velocity_mps[crossed])
-    close = (ahead_m > 0) & (ahead_m < CLEAR_ROOM_S * speed_mps) & (speed_mps >= MAKING_WAY_MPS)
+    close = (ahead_m > 0) & (ahead_m - target.length_m / 2 < CLEAR_ROOM_S * speed_mps)
+    close &= speed_mps >= MAKING_WAY_MPS
     off_bow_deg = signed_deg(bearing_deg(offset_m) - bearing_deg(own.velocity_mps))
-    side = "starboard" if off_bow_deg[at] > 0 else "port"
+    side = left_to = "starboard" if off_bow_deg[at] > 0 else "port"
     onset = None if direct_deg is None else _risk_begins(own, other, domain_m)
     situation = None if onset is None else _situation(own, other, onset)
     breach = None
@@ -68,12 +78,17 @@ def judge_passing(
         )
         if _turned_to_port(to_port_deg[onset:at], off_bow_deg[onset:at]):
             breach = "Rule 17: turned to port for a ship on the port side"
-    if len(crossed) and situation not in ("head-on", "overtaking", "overtaken"):
+    way = None
+    if len(crossed):
         nearest = np.abs(crossed - at).argmin()
-        if situation or steep[nearest]:
-            side = "ahead" if ahead_m[nearest] > 0 else "astern"
+        way = "ahead" if ahead_m[nearest] > 0 else "astern"
+        if situation in ("give-way", "stand-on") or (situation is None and steep[nearest]):
+            side = way
     closest_m, bow_cut = float(norm(offset_m[at])), bool((close & steep).any())
-    return Passing(mmsi, label, closest_m, at, domain_m, side, bow_cut, situation, breach)
+    return Passing(
+        *(target.mmsi, target.label, closest_m, at, domain_m, side, bow_cut),
+        *(situation, breach, gap_m, left_to, way),
+    )
 
 
 def _crossed_ahead(crossed: Array, ahead_m: Array, onset: int | None, at: int) -> bool:

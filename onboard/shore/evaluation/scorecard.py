@@ -8,8 +8,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from onboard.outputs.summary import printable
 from onboard.shore.evaluation.score import Score
+from onboard.text import printable
 
 FIGURES = {
     "cases": "Cases",
@@ -17,22 +17,34 @@ FIGURES = {
     "safe_share": "Safe share, by weight",
     "domain_entered": "Domain entered",
     "entered_unwarned": "Entered while advice said safe",
+    "hulls_too_close": "Hulls or a tow too close",
+    "no_safe_plan": "Cases with no safe plan",
+    "no_safe_plan_spells": "Spells of no safe plan",
     "aground": "Aground",
     "hull_aground": "Part of the hull out of the water",
     "late": "Late",
     "bows_cut": "Bow cuts",
     "colreg_breaches": "Ships passed against COLREG",
+    "lapses": "Cases with a lapse of seamanship",
+    "faultless": "Cases with no fault",
     "slices_unadvised": "Slices with no advice",
     "median_closest_m": "Median closest approach (m)",
     "median_orders": "Median orders",
+    "p90_orders": "Orders, 90th percentile",
     "time_over_hindsight": "Time / hindsight",
     "time_over_master": "Time / master",
     "slice_p99_ms": "Slice p99 (ms of CPU)",
 }
-ABLATION_FIGURES = {
+SHORT_FIGURES = {
+    "cases": "Cases",
     "failed": "Failed",
+    "entered_unwarned": "Unwarned",
+    "hull_aground": "Aground",
+    "no_safe_plan": "No safe plan",
     "bows_cut": "Bow cuts",
-    "median_orders": "Median orders",
+    "faultless": "Faultless",
+    "median_orders": "Orders",
+    "p90_orders": "Orders p90",
     "time_over_hindsight": "Time / hindsight",
     "time_over_master": "Time / master",
     "slice_p99_ms": "p99 (ms)",
@@ -59,14 +71,15 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 def show_passings(score: Score) -> None:
     rows = [
         (
-            *(p.label, f"{p.closest_m:.0f} m", f"{p.domain_m:.0f} m", f"{p.at_s} s"),
+            *(p.label, f"{p.closest_m:.0f} m", f"{p.domain_m:.0f} m", f"{p.gap_m:.0f} m"),
+            f"{p.at_s} s",
             PASSED[p.side] + ", bow cut" * p.bow_cut,
             p.breach or p.situation or "",
         )
         for p in score.passings[:NEAREST_SHOWN]
     ]
     if rows:
-        header = ["Ship", "Closest", "Domain", "At", "Passed", "COLREG"]
+        header = ["Ship", "Closest", "Domain", "Hull gap", "At", "Passed", "COLREG"]
         columns = len(header) - (not any(row[-1] for row in rows))
         show_table(header[:columns], [row[:columns] for row in rows])
 
@@ -81,13 +94,10 @@ def show_summary(title: str, advised: dict[str, Any], recorded: dict[str, Any] |
     show_table([printable(title), *columns], rows)
 
 
-def show_ablation(summaries: dict[str, dict[str, Any]]) -> None:
-    keys = [k for k in ABLATION_FIGURES if any(s[k] is not None for s in summaries.values())]
+def show_rows(summaries: dict[str, dict[str, Any]]) -> None:
+    keys = [k for k in SHORT_FIGURES if any(s[k] is not None for s in summaries.values())]
     show_table(
-        [
-            f"{next(iter(summaries.values()))['cases']} cases",
-            *map(ABLATION_FIGURES.__getitem__, keys),
-        ],
+        ["", *map(SHORT_FIGURES.__getitem__, keys)],
         [[name, *(summary[key] for key in keys)] for name, summary in summaries.items()],
     )
 

@@ -60,7 +60,8 @@ def summarise_recorded(scenarios: Sequence[Scenario]) -> dict[str, Any] | None:
     if any(scenario.recorded is None for scenario in scenarios):
         return None
     summary = summarise([score(as_recorded(scenario)) for scenario in scenarios])
-    unknown = ("entered_unwarned", "slices_unadvised", "median_orders")
+    unknown = ["entered_unwarned", "slices_unadvised", "median_orders", "p90_orders"]
+    unknown += ["no_safe_plan", "no_safe_plan_spells"]
     return summary | dict.fromkeys(unknown)
 
 

@@ -13,7 +13,7 @@ from onboard.shore.evaluation.drawing import as_passage, save_figure
 from onboard.shore.evaluation.scorecard import PASSED, show_table
 from onboard.shore.paper.agent import Agent
 from onboard.shore.paper.study import PUBLISHED, SIMULATION, measured
-from onboard.shore.plots import COLOURS, STYLE, draw_passage
+from onboard.shore.plots import COLOURS, STYLE, draw_plot
 
 SIDES = {1: PASSED["ahead"], 0: PASSED["astern"]}
 Result = dict[str, Any]
@@ -109,4 +109,4 @@ def draw(agents: Sequence[Agent], folder: Path) -> Iterator[Path]:
     for agent in [sweep[0], *agents[max(1, len(sweep) - 1) :]]:
         name = f"{agent.voyage.scenario.name} w {agent.weight}"
         title = f"The paper's agent, {name}: {_time(measured(agent.voyage))}"
-        yield save_figure(draw_passage(as_passage(agent.voyage, title)), name, folder)
+        yield save_figure(draw_plot(as_passage(agent.voyage, title)), name, folder)

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from onboard.events import SLICE_S
-from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
-from onboard.motion import answer_helm
+from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry.cpa import dot
 from onboard.shore.simulation.model import Scenario, position_at, velocity_at
 
@@ -49,7 +48,8 @@ class PaperWorld:
         seed: int = 0,
     ) -> None:
         self._scenario, self._weight, self._patterns = scenario, weight, np.array(patterns)
-        self._handling, self._rows = scenario.ship.handling, np.arange(episodes)
+        self._service_mps = scenario.ship.service_speed_kn * KNOT_MPS
+        self._rows = np.arange(episodes)
         self._rng = np.random.default_rng(seed)
         self._domain_m = scenario.planner.domain_lengths * scenario.length_m
         self._policy_m = scenario.planner.policy_radius_domains * self._domain_m
@@ -78,7 +78,7 @@ class PaperWorld:
 
     def _start_on_the_way(self, row: int) -> None:
         """Somewhere that she could have reached by then, on any course within 90° of the line."""
-        scenario, rng, speed_mps = self._scenario, self._rng, self._handling.service_speed_mps
+        scenario, rng, speed_mps = self._scenario, self._rng, self._service_mps
         share, line_m = rng.random(), scenario.destination_m - scenario.start_m
         aside_m = rng.uniform(-1, 1) * SCOPE_M * min(1, 2 * share)
         run_m = share * line_m + vector(aside_m, self._direct_deg + 90)
@@ -100,7 +100,7 @@ class PaperWorld:
     def observe(self) -> Array:
         """Eq. 6, each input scaled to about 1, with own course counted from the direct line."""
         her_mps = self._ships_mps[self.slices, self._target]
-        service_mps = self._handling.service_speed_mps
+        service_mps = self._service_mps
         target = np.column_stack(
             [
                 self._offset_m / self._policy_m,
@@ -153,13 +153,11 @@ class PaperWorld:
 
     def _move(self, ordered_deg: Array) -> None:
         before_mps = vector(self.speed_mps, self.course_deg)
-        self.course_deg, self.speed_mps = answer_helm(
-            self._handling,
-            self.course_deg,
-            self.speed_mps,
-            ordered_deg,
-            self._handling.service_speed_mps,
-            SLICE_S,
-        )
+        ship = self._scenario.ship
+        gained_mps = ship.acceleration_mps2 * SLICE_S
+        speed_mps = np.minimum(self.speed_mps + gained_mps, self._service_mps)
+        swing_deg = ship.turn_rate_deg_s * SLICE_S * ((self.speed_mps + speed_mps) / 2).clip(0, 1)
+        turn_deg = signed_deg(ordered_deg - self.course_deg).clip(-swing_deg, swing_deg)
+        self.course_deg, self.speed_mps = self.course_deg + turn_deg, speed_mps
         self.position_m += (before_mps + vector(self.speed_mps, self.course_deg)) * (SLICE_S / 2)
         self.slices += 1

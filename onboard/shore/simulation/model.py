@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -11,13 +11,18 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from onboard.chart.water import Water
+from onboard.chart.water import Lane, Water
+from onboard.config.route import Route, Terminal
 from onboard.config.table import Table
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Models, Planner, Ship
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, vector
+from onboard.shore.simulation.conditions import Conditions
 
 WARM_UP_S = 60
+MOORED_WARM_UP_S = 240  # leave to go waits for ships that report only every three minutes
+FURTHEST_M = 300_000
+MOORED = 5  # the AIS status
 LONGEST_S = 6 * 3600
 MOST_TARGETS = 500
 OPEN_SEA = (10.0, -140.0)  # the origin of a scenario that is set nowhere in particular
@@ -25,21 +30,27 @@ OWN_MMSI = 413_000_001
 FIRST_TARGET_MMSI = 413_100_001
 
 
-class Conditions(Table):
-    """What the ferry meets and the adviser is not told."""
+class Expected(Table):
+    """What good seamanship asks of own ship towards one target. The adviser is not told."""
 
-    current_kn: float = Field(0.0, ge=0, le=12)
-    current_set_deg: float | None = Field(None, ge=0, le=360)  # absent: across the direct line
-    helm_delay_s: float | None = Field(None, ge=0, le=60)  # absent: as the adviser expects
-    class_a_every_s: int = Field(10, ge=1, le=600)
-    class_b_every_s: int = Field(30, ge=1, le=600)
-    ais_loss: float = Field(0.05, ge=0, le=1)
-    noise: float = Field(1.0, ge=0, le=20)  # times the usual errors of GPS and AIS
+    side: Literal["port", "starboard", "ahead", "astern"] | None = None
+    keeps_clear: bool = False  # the advice never says to stand on
+    no_port_turn: bool = False
+    stands_on_until_s: float | None = Field(None, ge=0)  # before the closest approach
+    largest_turn_deg: float = Field(180.0, ge=0, le=180)
+
+
+class TimedCommand(Table):
+    """A command that the navigator gives on the bridge."""
+
+    at_s: int = Field(0, ge=0, le=LONGEST_S)
+    name: str
+    value: str | float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A ship that follows her track whatever the ferry does, and exists only within its times."""
+    """A ship on a track. She exists only within its times."""
 
     mmsi: int
     track: Array  # rows of seconds, east, north, joined by straight lines
@@ -48,10 +59,27 @@ class Target:
     beam_m: float = PAPER_BEAM_M
     ais_class: Literal["A", "B"] = "A"
     ship_type: int = 70
+    status: int = 0  # as in AIS
+    blue_sign: bool = False
+    tow_m: float = 0.0  # how far her tow reaches astern of her; it has no AIS
+    heading_deg: float | None = None  # at time 0, and turning with her course; absent: none sent
+    gives_way_s: float | None = None  # how long before a meeting she gives way; absent: never
+    expected: Expected | None = None
 
     @property
     def label(self) -> str:
         return self.name or str(self.mmsi)
+
+    def headings_deg(self, times_s: Array) -> Array:
+        """Stopped, she lies as she next moves, or as she last did. NaN if nothing tells."""
+        legs = np.diff(self.track, axis=0)
+        moving = norm(legs[:, 1:]) > 0.05 * legs[:, 0]
+        if not moving.any():
+            return np.full(len(times_s), np.nan if self.heading_deg is None else self.heading_deg)
+        leg = np.searchsorted(self.track[1:, 0][moving], np.append(times_s, 0))
+        courses_deg = bearing_deg(legs[moving, 1:])[leg.clip(max=moving.sum() - 1)]
+        crab_deg = 0 if self.heading_deg is None else self.heading_deg - courses_deg[-1]
+        return (courses_deg[:-1] + crab_deg) % 360
 
 
 def position_at(track: Array, times_s: Array) -> Array:
@@ -70,12 +98,16 @@ def velocity_at(track: Array, times_s: Array) -> Array:
 
 def steady_track(start_m: Array, course_deg: float, speed_mps: float) -> Array:
     """The track of a ship that is at `start_m` at time 0 and never alters."""
-    times_s = np.array([-2.0 * WARM_UP_S, LONGEST_S])
+    times_s = np.array([-2.0 * MOORED_WARM_UP_S, LONGEST_S])
     return np.column_stack([times_s, start_m + vector(speed_mps * times_s, course_deg)])
 
 
+def _water_file(path: Path) -> Water:
+    return _loaded_water(path, path.stat().st_mtime_ns)
+
+
 @lru_cache(maxsize=2)
-def _water_file(path: Path, changed_ns: int) -> Water:
+def _loaded_water(path: Path, changed_ns: int) -> Water:
     """The cases of a suite often share one large chart."""
     return Water.load(path)
 
@@ -94,6 +126,9 @@ class Scenario:
     conditions: Conditions = field(default_factory=Conditions)
     models: Models = field(default_factory=Models)  # chosen for a run, and never saved
     water: shapely.Geometry | Path | None = None  # in metres, or a water file
+    lanes: tuple[Lane, ...] = ()  # in metres; a water file has its own
+    route: Route | None = None  # absent: one is made of the start and the destination
+    commands: tuple[TimedCommand, ...] = ()
     arrival_radius_m: float = 50.0
     approach_speed_kn: float | None = None  # absent: the destination is a waypoint
     berthed: bool = False  # she lies at a terminal until she is advised to leave
@@ -127,9 +162,43 @@ class Scenario:
                 and (np.diff(track[:, 0]) > 0).all()
             ):
                 return f"the track of {label!r} needs two or more points, with rising times"
+        for label, track in tracks:
+            if track is not None and (away_m := self._nearest_m(track)) > FURTHEST_M:
+                return (
+                    f"{label!r} is never within {away_m / 1000:,.0f} km of the ferry's start; "
+                    "are latitude and longitude swapped, or is a minus sign missing?"
+                )
+        if self.route and self.terminal_at(self.destination_m) is None:
+            return "the route has no terminal at the destination"
+        if self.lanes and isinstance(self.water, Path):
+            return "a water file has its own lanes; give lanes only with outlines or open sea"
         if self.recorded is not None and self.recorded[-1, 0] < 1:
             return "the recorded track ends before the start"
         return None
+
+    def _nearest_m(self, track: Array) -> float:
+        return shapely.LineString(track[:, 1:]).distance(shapely.Point(self.start_m))
+
+    def made_real(self) -> "Scenario":
+        """With a hull, a helmsman and a current that the seed draws."""
+        conditions = self.conditions.made_real(self.seed, self.ship.service_speed_kn)
+        return replace(self, conditions=conditions)
+
+    def terminal_at(self, place_m: Array) -> Terminal | None:
+        """The route's nearest terminal, if the place lies in its zone or arrival radius."""
+
+        def away_m(terminal: Terminal) -> float:
+            return norm(self.frame.to_metres(terminal.lat, terminal.lon) - place_m)
+
+        if not (self.route and self.route.terminals):
+            return None
+        nearest = min(self.route.terminals, key=away_m)
+        reach_m = max(self.route.arrival_radius_m, self.arrival_radius_m, nearest.zone_m or 0)
+        return nearest if away_m(nearest) <= reach_m else None
+
+    @property
+    def warm_up_s(self) -> int:
+        return MOORED_WARM_UP_S if self.berthed else WARM_UP_S
 
     @cached_property
     def frame(self) -> Frame:
@@ -161,6 +230,7 @@ class Scenario:
 
     @property
     def current_mps(self) -> Array:
+        """Where it is strongest."""
         set_deg = self.conditions.current_set_deg
         if set_deg is None:
             side_deg = 90 if self.seed % 2 else -90
@@ -170,15 +240,25 @@ class Scenario:
     @property
     def domains_m(self) -> Array:
         """The distance to keep from each target."""
-        if self.domain_m is not None:
-            return np.full(len(self.targets), self.domain_m)
-        lengths_m = np.array([target.length_m for target in self.targets])
-        return self.planner.domain_m(self.length_m, self.beam_m, lengths_m)
+        domain_m = self.domain_m or self.planner.domain_lengths * self.length_m
+        return np.full(len(self.targets), domain_m)
+
+    @property
+    def water_source(self) -> shapely.Geometry | Path | None:
+        return self.route.water if self.water is None and self.route else self.water
 
     @property
     def water_m(self) -> shapely.Geometry | None:
         """Where she may go, in metres; None on the open sea."""
-        if not isinstance(self.water, Path):
-            return self.water
-        geometry = _water_file(self.water, self.water.stat().st_mtime_ns).geometry
+        source = self.water_source
+        return self._in_metres(_water_file(source).geometry) if isinstance(source, Path) else source
+
+    @property
+    def lanes_m(self) -> tuple[Lane, ...]:
+        if not isinstance(source := self.water_source, Path):
+            return self.lanes
+        lanes = _water_file(source).lanes
+        return tuple(replace(lane, area=self._in_metres(lane.area)) for lane in lanes)
+
+    def _in_metres(self, geometry: shapely.Geometry) -> shapely.Geometry:
         return shapely.transform(geometry, lambda p: self.frame.to_metres(p[:, 1], p[:, 0]))

@@ -14,9 +14,10 @@ from pydantic import TypeAdapter, ValidationError
 from onboard.config.vessel import Planner, Ship
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS
+from onboard.shore.simulation.conditions import Conditions
 from onboard.shore.simulation.dnv import from_dnv, save_dnv
 from onboard.shore.simulation.imazu import read_imazu
-from onboard.shore.simulation.model import Conditions, Scenario, Target
+from onboard.shore.simulation.model import Scenario, Target
 from onboard.shore.simulation.scenario_file import read_scenario, save_scenario
 
 __all__ = ["Conditions", "Scenario", "Target", "load_scenarios", "save_dnv", "save_scenario"]

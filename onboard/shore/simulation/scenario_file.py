@@ -9,17 +9,21 @@ import orjson
 import shapely
 from pydantic import Field, field_validator, model_validator
 
+from onboard.chart.water import Lane
 from onboard.config import checked, read_toml
+from onboard.config.route import Route
 from onboard.config.table import RelativePath, Table
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M, Planner, Ship
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg
+from onboard.shore.simulation.conditions import Conditions
 from onboard.shore.simulation.model import (
     FIRST_TARGET_MMSI,
     OPEN_SEA,
-    Conditions,
+    Expected,
     Scenario,
     Target,
+    TimedCommand,
     steady_track,
 )
 
@@ -53,6 +57,13 @@ class _Water(Table):
         return self
 
 
+class _Lane(Table):
+    kind: Literal["lane", "channel"]
+    direction_deg: float = Field(ge=0, le=360)
+    name: str = ""
+    outline: list[Point] = Field(min_length=3)
+
+
 class _Target(Table):
     name: str | None = Field(None, max_length=80)
     mmsi: int | None = Field(None, gt=0, le=999_999_999)
@@ -60,6 +71,12 @@ class _Target(Table):
     beam_m: float = Field(PAPER_BEAM_M, gt=0, le=126)
     ais_class: Literal["A", "B"] = "A"
     ship_type: int = Field(70, ge=0, le=255)
+    status: int = Field(0, ge=0, le=15)
+    blue_sign: bool = False
+    tow_m: float = Field(0.0, ge=0, le=2000)
+    heading_deg: float | None = Field(None, ge=0, le=360)
+    gives_way_s: float | None = Field(None, gt=0, le=3600)
+    expected: Expected | None = None
     start: Point | None = None
     course_deg: float | None = Field(None, ge=0, le=360)
     speed_kn: float | None = Field(None, ge=0, le=100)
@@ -70,7 +87,16 @@ class _Target(Table):
         given = [value is not None for value in (self.start, self.course_deg, self.speed_kn)]
         if not (all(given) if self.track is None else not any(given)):
             raise ValueError("give either start, course_deg and speed_kn, or a track")
+        if self.ais_class == "B" and (self.status or self.blue_sign):
+            raise ValueError("class B sends no status or blue sign")
         return self
+
+
+_PARTICULARS = [
+    name
+    for name in _Target.model_fields
+    if name not in ("mmsi", "start", "course_deg", "speed_kn", "track")
+]
 
 
 class _File(Table):
@@ -87,6 +113,9 @@ class _File(Table):
     conditions: Conditions = Field(default_factory=Conditions)
     own: _Own
     water: list[_Water] = Field(default_factory=list)
+    lanes: list[_Lane] = Field(default_factory=list)
+    route: Route | None = None
+    commands: tuple[TimedCommand, ...] = ()
     reference: dict[str, float] = Field(default_factory=dict)
     targets: list[_Target] = Field(default_factory=list)
 
@@ -127,12 +156,12 @@ def read_scenario(path: Path) -> Scenario:
             track = steady_track(metres(ship.start), ship.course_deg or 0, speed_mps)
         else:
             track = timed(ship.track)
-        static = ship.model_dump(include={"name", "length_m", "beam_m", "ais_class", "ship_type"})
+        static = {name: getattr(ship, name) for name in _PARTICULARS}
         return Target(ship.mmsi or FIRST_TARGET_MMSI + number, track, **static)
 
     def area(ring: Any) -> shapely.Geometry:
         if not (polygon := shapely.Polygon(metres(ring))).area:
-            raise UserError(f"{path}: water: an outline or island encloses nothing")
+            raise UserError(f"{path}: an outline or island encloses nothing")
         return shapely.make_valid(polygon, method="structure", keep_collapsed=False)
 
     water = next((part.file for part in file.water if part.file), None)
@@ -168,6 +197,9 @@ def read_scenario(path: Path) -> Scenario:
         planner=file.planner,
         conditions=file.conditions,
         water=water,
+        lanes=tuple(Lane(area(n.outline), n.kind, n.direction_deg, n.name) for n in file.lanes),
+        route=file.route,
+        commands=file.commands,
         recorded=None if own.recorded is None else timed(own.recorded),
         **own.model_dump(include={"arrival_radius_m", "approach_speed_kn", "berthed"}),
         **file.model_dump(include={"description", "weight", "seed", "reference", "domain_m"}),
@@ -175,7 +207,14 @@ def read_scenario(path: Path) -> Scenario:
 
 
 def _toml_value(value: Any) -> str:
-    """Strings, numbers and arrays are spelt in TOML as they are in JSON."""
+    """Strings, numbers and their arrays are spelt in TOML as they are in JSON."""
+    if isinstance(value, Table):
+        value = value.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(value, dict):
+        pairs = (f"{key} = {_toml_value(part)}" for key, part in value.items() if part is not None)
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml_value, value))}]"
     text = orjson.dumps(value, default=lambda array: array.tolist()).decode()
     return text.replace("\x7f", "\\u007f") if isinstance(value, str) else text.replace(",", ", ")
 
@@ -212,6 +251,15 @@ def save_scenario(scenario: Scenario, path: Path) -> None:
         ("[own]", own),
         ("[reference]", scenario.reference),
     ]
+    if scenario.route:
+        route = scenario.route.model_dump(mode="json", exclude_defaults=True)
+        if scenario.route.water:
+            route["water"] = os.path.relpath(scenario.route.water, path.parent)
+        tables.append(("[route]", route))
+    tables += [("[[commands]]", dict(command)) for command in scenario.commands]
+    for lane in scenario.lanes:
+        about = pick(lane, "kind", "direction_deg", "name")
+        tables.append(("[[lanes]]", {**about, "outline": ring(lane.area.exterior)}))
     if isinstance(scenario.water, Path):
         tables.append(("[water]", {"file": os.path.relpath(scenario.water, path.parent)}))
     else:
@@ -221,7 +269,7 @@ def save_scenario(scenario: Scenario, path: Path) -> None:
             if part.area > 1
         ]
     for target in scenario.targets:
-        static = pick(target, "name", "mmsi", "length_m", "beam_m", "ais_class", "ship_type")
+        static = pick(target, "mmsi", *_PARTICULARS)
         tables.append(("[[targets]]", {**static, "track": target.track.round(1)}))
     text = "".join(toml_table(*table) for table in tables)
     path.write_text(text.rstrip() + "\n", encoding="utf-8")

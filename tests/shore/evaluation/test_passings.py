@@ -42,13 +42,13 @@ def test_inland_rules_ask_no_side():
 @pytest.mark.parametrize(
     ("seconds_ahead", "speed_mps", "side", "cut"),
     [
-        (58, 5, "ahead", True),
-        (62, 5, "ahead", False),
+        (63, 5, "ahead", True),
+        (67, 5, "ahead", False),
         (-30, 5, "astern", False),
         (30, 1, "ahead", False),
     ],
 )
-def test_a_bow_cut_is_less_than_a_minute_ahead_of_a_ship_making_way(
+def test_a_bow_cut_is_less_than_a_minute_ahead_of_the_stem_of_a_ship_making_way(
     seconds_ahead, speed_mps, side, cut
 ):
     target = ship((200 + seconds_ahead) * speed_mps, 1000, 270, speed_mps)

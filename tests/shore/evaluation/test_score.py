@@ -14,11 +14,22 @@ from tests.support.engine import ferrypilot
 from tests.support.simulator import by_way_of, northbound, ship
 
 
-def test_each_ship_is_held_to_her_own_domain():
-    small, long = ship(110, 500, 0, 0), ship(-150, 1000, 0, 0, mmsi=2, length_m=300)
-    result = score(by_way_of(northbound(small, long)))
-    assert (result.safe, result.closest_m, result.passings[0].mmsi) == (False, 110, 2)
-    assert result.closest_domains == pytest.approx(150 / 195)
+@pytest.mark.parametrize(
+    ("target", "gap_m", "faults"),
+    [
+        (ship(110, 500, 0, 0, heading_deg=0), 100, []),
+        (ship(90, 500, 0, 0, heading_deg=0), 80, ["domain entered"]),
+        (ship(160, 500, 0, 0, heading_deg=90, length_m=300), 5, ["hulls too close"]),
+        (ship(160, 500, 0, 0, heading_deg=0, length_m=300), 150, []),
+        (ship(20, 500, 0, 0, heading_deg=0, status=5), 10, []),
+        (ship(12, 500, 0, 0, heading_deg=0, status=5), 2, ["hulls too close"]),
+        (ship(0, 500, 90, 2, tow_m=250), 0, ["hulls too close"]),
+    ],
+)
+def test_hulls_and_tows_count_beside_the_domain(target, gap_m, faults):
+    result = score(by_way_of(northbound(target, rules="inland")))
+    assert result.passings[0].gap_m == pytest.approx(gap_m, abs=0.1)
+    assert (result.faults, result.safe) == (faults, not faults)
 
 
 def test_a_ship_counts_only_while_she_exists():

@@ -1,6 +1,5 @@
 import gzip
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -153,7 +152,6 @@ def test_a_suite_is_inland_and_scored_on_its_own_domain(shared, tmp_path):
     case = load_scenarios(packed)[1]
     assert (case.planner.rules, case.approach_speed_kn) == ("inland", None)
     assert list(case.domains_m) == [118.5] * 3
-    assert replace(case, domain_m=None).domains_m[2] == 120.5
 
 
 def test_changes_touch_only_what_they_name():
@@ -164,9 +162,7 @@ def test_changes_touch_only_what_they_name():
     assert (own.length_m, own.helm_delay_s) == (120, 15)
 
 
-@pytest.mark.parametrize(
-    "change", ["planner.rule=x", "planner.economy_weight=7", "policy", "a.b=1"]
-)
+@pytest.mark.parametrize("change", ["planner.rule=x", "planner.economy_weight=7", "policy", "a=1"])
 def test_a_bad_change_is_refused(change):
     with pytest.raises(UserError, match=f"--set.*{change.split('=')[0]}"):
         changed(northbound(), [change])
