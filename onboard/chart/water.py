@@ -21,7 +21,7 @@ _TURNS_DEG = np.array([-360.0, 0.0, 360.0])
 LANE_KINDS = ("lane", "channel")
 _WET_KINDS = (
     *("", "water", "sea", "ocean", "bay", "strait", "fjord", "lake", "reservoir", "river"),
-    *("riverbank", "canal", "harbour", "harbor", "basin", "fairway", *LANE_KINDS),
+    *("riverbank", "canal", "harbour", "harbor", "basin", "fairway", "channel"),
 )
 _DRY_KINDS = ("land", "island", "islet", "pier", "shoal", "rock", "wreck", "obstruction")
 
@@ -67,6 +67,11 @@ def grown(area: shapely.Geometry, by: float) -> shapely.Geometry:
     with np.errstate(divide="ignore", invalid="ignore"):  # GEOS tries a mitre on a straight edge
         buffer = area.buffer(by, join_style="mitre", mitre_limit=1.2)
     return buffer if buffer.is_valid else merged(buffer)  # a mitre can cross its own ring
+
+
+def area_km2(area: shapely.Geometry) -> float:
+    """Of an area in longitude and latitude."""
+    return area.area and area.area * float(np.prod(metres_per_degree(area.centroid.y))) / 1e6
 
 
 def in_degrees(geometry: Any) -> bool:

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from onboard.errors import UserError
+from onboard.text import printable
 
 app = typer.Typer()
 _WORLD = "-360,-90,360,90"
@@ -53,6 +54,10 @@ def chart(
     depth_field: Annotated[
         str | None, Option(help="A polygon file's field of least depths, in metres.")
     ] = None,
+    harmless: Annotated[
+        list[str] | None,
+        Option(metavar="CLASS", help="An unknown class that is no obstacle. May be repeated."),
+    ] = None,
 ) -> None:
     """Turn a chart into the water file that the daemon uses, with a picture to check."""
     from onboard.config import load_settings
@@ -60,7 +65,13 @@ def chart(
     from onboard.shore.charting.publish import publish
 
     settings = load_settings(config)
-    read = read_chart(charts, layer=layer, depth_field=depth_field, bounds=_corners(bounds))
+    read = read_chart(
+        charts,
+        layer=layer,
+        depth_field=depth_field,
+        bounds=_corners(bounds),
+        harmless=harmless or (),
+    )
     if read.has_depths and draught is None:
         raise UserError("this chart has depths: give the ship's --draught in metres")
     needs = Needs(
@@ -74,6 +85,6 @@ def chart(
         picture or out.with_suffix(".png"),
     )
     for line in summary:
-        typer.echo(line)
+        typer.echo(printable(line))
     for warning in warnings:
-        typer.echo(f"warning: {warning}", err=True)
+        typer.echo(f"warning: {printable(warning)}", err=True)

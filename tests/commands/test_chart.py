@@ -20,6 +20,7 @@ def run(tmp_path, monkeypatch):
         ("WRECKS", shapely.Point(200, 200), {"VALSOU": 3.3}),
         ("BRIDGE", shapely.box(0, 900, 1000, 920), {"VERCLR": 10}),
         ("BOYLAT", shapely.Point(800, 200), {"COLOUR": 4}),
+        ("TSSLPT", shapely.box(700, 0, 900, 800), {"ORIENT": 0}),
     ]
     write_cell(tmp_path / "enc/A.000", [*sea(), *objects])
     return lambda words: CliRunner().invoke(app, words.split(), catch_exceptions=False)
@@ -42,6 +43,7 @@ def test_it_writes_a_water_file_and_a_picture(run, tmp_path):
     assert [afloat(water, *place) for place in places] == [True, False, False, False]
     assert sorted(mark.kind for mark in water.marks) == ["buoy", "wreck"]
     assert "land" in [feature["properties"]["kind"] for feature in water.geojson()["features"]]
+    assert [(lane.kind, lane.direction_deg) for lane in water.lanes] == [("lane", 0)]
     stored = json.loads((tmp_path / "water.geojson").read_text())
     assert "land" not in [feature["properties"]["kind"] for feature in stored["features"]]
     pixels = (imread(tmp_path / "water.png")[..., :3] * 255).round()

@@ -73,7 +73,7 @@ def _positions(points_m):
 
 
 def write_cell(path, objects, *, edition=1, update=0, scale=10_000, date="20260101", depth_unit=1):
-    """Objects are (class, shape in FRAME's metres, attributes). An update inserts them."""
+    """Objects are (class or code, shape in FRAME's metres, attributes); an update adds them."""
     records = []
 
     def add(*fields):
@@ -104,12 +104,13 @@ def write_cell(path, objects, *, edition=1, update=0, scale=10_000, date="202601
     names = [add_shape(shape) for _, shape, _ in objects]
     for (kind, shape, attributes), name in zip(objects, names, strict=True):
         number, primitive = 1000 * update + len(records), shapely.get_dimensions(shape) + 1
+        code = _CLASSES.get(kind, kind)
         said = b"".join(
             struct.pack("<H", _ATTRIBUTES[key]) + str(value).encode("latin-1") + _UNIT
             for key, value in attributes.items()
         )
         add(
-            ("FRID", struct.pack("<BIBBHHB", 100, number, primitive, 2, _CLASSES[kind], 1, 1)),
+            ("FRID", struct.pack("<BIBBHHB", 100, number, primitive, 2, code, 1, 1)),
             ("FOID", struct.pack("<HIH", 1, number, 1)),
             *([("ATTF", said)] if said else []),
             ("FSPT", name + bytes([1, 1, 255])),

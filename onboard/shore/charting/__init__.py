@@ -1,6 +1,6 @@
 """Charts ashore: S-57 cells and polygon files, to charted objects and to safe water."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,16 +22,19 @@ def read_chart(
     layer: str | None = None,
     depth_field: str | None = None,
     bounds: Sequence[float] = (-360, -90, 360, 90),
+    harmless: Collection[str] = (),
 ) -> Chart:
     """S-57 cells, exchange sets or zips of them; or else files of water polygons.
 
     Only what lies within `bounds` is kept: west, south, east and north, in degrees.
+    `harmless` names unknown classes that the user vouches for.
     """
     window = shapely.box(*bounds)
     with TemporaryDirectory(prefix="ferrypilot-") as scratch:
         found = [cell_files(path, Path(scratch, str(n))) for n, path in enumerate(paths)]
         if all(found):
-            chart = read_cells([file for files in found for file in files], Path(scratch), window)
+            files = [file for files in found for file in files]
+            chart = read_cells(files, Path(scratch), window, harmless)
         elif any(found):
             stray = paths[found.index([])]
             raise UserError(f"{stray}: not S-57; give cells or polygon files, not both")

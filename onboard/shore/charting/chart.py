@@ -17,6 +17,19 @@ PAPER_CLASSES = (
 )
 
 
+# What producers write for a value that they do not know.
+_PLACEHOLDERS = (99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99)
+_DEEPEST_M, _HIGHEST_M = 11_000, 200
+
+
+def known_depth_m(values: Array) -> Array:
+    return np.where(np.isin(values, _PLACEHOLDERS) | (values > _DEEPEST_M), np.nan, values)
+
+
+def known_headroom_m(values: Array) -> Array:
+    return np.where(np.isin(values, (99, *_PLACEHOLDERS)) | (values > _HIGHEST_M), np.nan, values)
+
+
 @dataclass(frozen=True, slots=True)
 class Objects:
     """The objects of one class, one to a row. What the chart does not say is NaN or empty."""
@@ -24,13 +37,14 @@ class Objects:
     geometry: Array  # longitude and latitude
     depth_m: Array  # the least water over it, at chart datum
     headroom_m: Array  # under a bridge or a cable
+    direction_deg: Array  # of the traffic in a lane
     name: Array
     colour: Array
 
     @classmethod
     def plain(cls, geometry: Sequence[shapely.Geometry] | Array) -> Self:
         unknown, blank = np.full(len(geometry), np.nan), np.full(len(geometry), "", object)
-        return cls(np.array(geometry, object), unknown, unknown, blank, blank)
+        return cls(np.array(geometry, object), unknown, unknown, unknown, blank, blank)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -1,10 +1,13 @@
 """The one door to GDAL, which turns its complaints into plain errors."""
 
+import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyogrio
@@ -13,6 +16,9 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from onboard.errors import UserError
 from onboard.geo import Array
+from onboard.shore.charting.classes import INLAND_CODES
+
+_INLAND_ATTRIBUTES = "OBJNAM;COLOUR;DRVAL1;VALSOU;VERCLR;VERCCL;VERCSA;"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +36,23 @@ class Layer:
         return least
 
 
+@cache
+def _teach_inland_classes() -> TemporaryDirectory[str]:
+    """GDAL drops the attributes of a class that its table lacks. It reads the table only once."""
+    folder = TemporaryDirectory(prefix="ferrypilot-")
+    for table in Path(pyogrio.get_gdal_data_path()).glob("s57*.csv"):
+        shutil.copyfile(table, Path(folder.name, table.name))
+    with Path(folder.name, "s57objectclasses.csv").open("a", encoding="ascii") as file:
+        for code, name in INLAND_CODES.items():
+            file.write(f"{code},{name},{name},{_INLAND_ATTRIBUTES},,,G,Point;Line;Area;\n")
+    pyogrio.set_gdal_config_options({"S57_CSV": folder.name})
+    return folder
+
+
 @contextmanager
 def reading(name: object, what: str) -> Iterator[list[warnings.WarningMessage]]:
     """Gather GDAL's warnings, and report a failure under the name that the user knows."""
+    _teach_inland_classes()
     with warnings.catch_warnings(record=True) as complaints:
         warnings.simplefilter("always", RuntimeWarning)
         try:

@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 from onboard.chart.grid import edges
-from onboard.chart.water import MAX_BYTES, Water, in_degrees, merged
+from onboard.chart.water import MAX_BYTES, Water, in_degrees, is_dry, merged
 from onboard.errors import UserError
 from onboard.geo import Array
-from onboard.shore.charting.chart import Chart, Objects
+from onboard.shore.charting.chart import Chart, Objects, known_depth_m
 from onboard.shore.charting.gdal import Layer, is_geojson, layer_names, read_layer, reading
 
 _S57_DEPTH_FIELD = "DRVAL1"  # depth areas exported from a chart keep this name
@@ -34,16 +34,27 @@ def _read(path: Path, wanted: str | None, depth_field: str | None) -> tuple[Obje
     if depth_field and field not in layer.columns:
         raise UserError(f"{path}: no field {depth_field!r} among {list(layer.columns)}")
     try:
-        depth_m = layer.numbers(field)
+        depth_m = known_depth_m(layer.numbers(field))
     except (TypeError, ValueError) as error:
         raise UserError(f"{path}: {field} must be a depth in metres: {error}") from None
     shapes = _in_wgs84(path, shapely.force_2d(layer.geometry), layer.crs)
     areas = replace(Objects.plain([merged([shape]) for shape in shapes]), depth_m=depth_m)
-    areas = areas[~shapely.is_empty(areas.geometry)]
+    found = ~shapely.is_empty(areas.geometry)
+    areas = areas[found]
     if layer.crs == "EPSG:4326" and path.stat().st_size <= MAX_BYTES and is_geojson(path):
         # GDAL drops a mistyped island without a word; the daemon's own reader does not.
         areas = areas.within(Water.load(path).geometry)
+    elif "KIND" in layer.columns:
+        areas = _less_the_dry(path, areas, layer.columns["KIND"][found])
     return areas, field in layer.columns
+
+
+def _less_the_dry(path: Path, areas: Objects, kinds: Array) -> Objects:
+    try:
+        dry = np.array([is_dry(kind) for kind in kinds], bool)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    return areas[~dry].within(merged(areas.geometry).difference(merged(areas.geometry[dry])))
 
 
 def _polygon_layer(path: Path, wanted: str | None) -> Layer:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -13,15 +14,20 @@ from shapely.plotting import patch_from_polygon
 
 from onboard.chart.water import Water, merged
 from onboard.config.route import Terminal
-from onboard.geo import NAUTICAL_MILE_M, Array, metres_per_degree
+from onboard.geo import NAUTICAL_MILE_M, Array, metres_per_degree, vector
 from onboard.shore.charting.chart import Chart
-from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way
+from onboard.shore.charting.classes import OVERHEAD
+from onboard.shore.charting.safe_water import Needs, in_the_way
 from onboard.shore.plots import LAND
 
 # As on a paper chart, safe water is white and shoal water blue.
 _SAFE, _SHOAL, _UNCHARTED, _EDGE, _ROUTE = "#ffffff", "#a9cfe8", "#d9d9d9", "#1b4f72", "#b0169b"
 _SYMBOLS = {"buoy": "D", "beacon": "^", "wreck": "X", "rock": "P", "obstruction": "o"}
 _PAINTS = {"red": "#d62728", "green": "#1a9641", "yellow": "#f2c500", "white": "#ffffff"}
+_LANES = {  # the label, the colour and the arrow of each kind
+    "lane": ("separation lane", "#7b3294", "->"),
+    "channel": ("narrow channel", "#00796b", "-"),
+}
 _LONG_SIDE_IN = 12.0
 
 
@@ -54,6 +60,7 @@ def draw(
                 _fill(axes, water.land, "land", LAND, "#8c7f5a", 2),
             ]
         keys.append(Patch(facecolor=_UNCHARTED, label="not charted as water"))
+        keys += _lanes(axes, water, np.array([east_m, north_m]), size_m.max() / 25)
         _overheads(axes, chart, needs)
         _marks(axes, water)
         _route(axes, terminals, ways)
@@ -70,6 +77,22 @@ def _fill(axes: Axes, area: shapely.Geometry, label: str, face: str, edge: str, 
         oriented = shapely.orient_polygons(merged(area))
         axes.add_artist(patch_from_polygon(oriented, fc=face, ec=edge, lw=0.4, zorder=z))
     return Patch(facecolor=face, edgecolor=edge, label=label)
+
+
+def _lanes(axes: Axes, water: Water, scale: Array, longest_m: float) -> list[Patch]:
+    """Each piece with its own direction: an arrow for a lane, a stroke for a channel's axis."""
+    keys = {}
+    for lane in water.lanes:
+        label, colour, arrow = _LANES[lane.kind]
+        paint: dict[str, Any] = {"fc": (colour, 0.13), "ec": colour, "lw": 0.4}
+        keys[label] = Patch(label=label, **paint)
+        axes.add_artist(patch_from_polygon(shapely.orient_polygons(lane.area), zorder=3, **paint))
+        middle = shapely.get_coordinates(lane.area.point_on_surface())[0]
+        length_m = min(longest_m, 0.7 * (lane.area.area * scale.prod()) ** 0.5)
+        half = vector(length_m / 2, lane.direction_deg) / scale
+        style = {"arrowstyle": arrow, "color": colour, "shrinkA": 0, "shrinkB": 0}
+        axes.annotate("", middle + half, middle - half, arrowprops=style).set_in_layout(False)
+    return list(keys.values())
 
 
 def _overheads(axes: Axes, chart: Chart, needs: Needs) -> None:

@@ -1,5 +1,6 @@
 """Writing the water file and its picture, and telling the user what went into them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -7,14 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from onboard.chart.fairway import Fairway
-from onboard.chart.water import MAX_BYTES, Water
+from onboard.chart.water import MAX_BYTES, Water, area_km2
 from onboard.config import Settings
 from onboard.config.vessel import PAPER_BEAM_M, PAPER_LENGTH_M
 from onboard.errors import UserError
-from onboard.geo import Array, Frame, metres_per_degree, norm
+from onboard.geo import Array, Frame, norm
 from onboard.shore.charting.chart import Chart
+from onboard.shore.charting.classes import OVERHEAD
+from onboard.shore.charting.lanes import lanes
 from onboard.shore.charting.picture import draw
-from onboard.shore.charting.safe_water import OVERHEAD, Needs, in_the_way, safe_water
+from onboard.shore.charting.safe_water import Needs, in_the_way, safe_water
+from onboard.text import count
 
 # How each of the two files shows, near its start, that this command wrote it.
 _SIGNATURES = (b'"FeatureCollection","ferrypilot":{', b"Software\0ferrypilot")
@@ -29,6 +33,7 @@ def publish(
     for path in (out, picture):
         _refuse_others_file(path)
     water = safe_water(chart, needs)
+    water.lanes = lanes(chart)
     contents = water.to_bytes(
         depth_m=needs.depth_m if chart.has_depths else None,
         headroom_m=needs.headroom_m,
@@ -37,7 +42,7 @@ def publish(
     )
     if len(contents) > MAX_BYTES:
         raise UserError(f"the water file would be over {MAX_BYTES // 10**6} MB; give --bounds")
-    title = f"{_area_km2(water):,.2f} km² of water"
+    title = f"{area_km2(water.geometry):,.2f} km² of water"
     title += f" at least {needs.depth_m:g} m deep at chart datum" if chart.has_depths else ""
     summary, warnings, ways = list(chart.sources), [*chart.notes, *_low_spans(chart, needs)], []
     for leg, way, fault in _ways(water, settings):
@@ -49,7 +54,9 @@ def publish(
     png = draw(chart, water, needs, title, settings.route.terminals, ways)
     for path, data in ((out, contents), (picture, png)):
         _write_whole(path, data)
-    summary += [f"{out}: {title}, and {len(water.marks)} marks", f"{picture}: check it by eye"]
+    pieces = Counter(f"{lane.kind} piece" for lane in water.lanes)
+    held = ", ".join(count(n, noun) for noun, n in {"mark": len(water.marks), **pieces}.items())
+    summary += [f"{out}: {title}, with {held}", f"{picture}: check it by eye"]
     return summary, warnings
 
 
@@ -67,10 +74,6 @@ def _write_whole(path: Path, data: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(data)
     partial.replace(path)
-
-
-def _area_km2(water: Water) -> float:
-    return water.geometry.area * float(np.prod(metres_per_degree(water.geometry.centroid.y))) / 1e6
 
 
 def _low_spans(chart: Chart, needs: Needs) -> Iterator[str]:

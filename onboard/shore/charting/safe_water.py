@@ -9,24 +9,18 @@ from onboard.chart.water import Mark, Water, grown, merged, polygons
 from onboard.errors import UserError
 from onboard.geo import Array, metres_per_degree
 from onboard.shore.charting.chart import Chart
+from onboard.shore.charting.classes import (
+    BEACONS,
+    BUOYS,
+    CLASSES,
+    DEPTH_AREAS,
+    LAID,
+    OVERHEAD,
+    RADIUS_M,
+    SUNKEN,
+    UNKNOWN_RADIUS_M,
+)
 
-DEPTH_AREAS = ("DEPARE", "DRGARE")
-BUOYS = ("BOYCAR", "BOYINB", "BOYISD", "BOYLAT", "BOYSAW", "BOYSPP", "BOYWTW")
-BEACONS = ("BCNCAR", "BCNISD", "BCNLAT", "BCNSAW", "BCNSPP", "BCNWTW")
-# Each class has the radius in metres that it is given where it is charted as a point.
-# These are in the way unless the chart gives enough water over them.
-SUNKEN = {"SOUNDG": 15, "UWTROC": 15, "OBSTRN": 15, "WRECKS": 30, "DEPCNT": 0, "MARCUL": 30}
-# These unless it gives enough room under them.
-OVERHEAD = dict.fromkeys(("BRIDGE", "CBLOHD", "PIPOHD", "CONVYR"), 15)
-SOLID = {
-    **dict.fromkeys(("LNDARE", "OFSPLF", "HULKES", "FSHFAC", "LOGPON", "PYLONS"), 15),
-    **dict.fromkeys(("COALNE", "SLCONS", "PONTON", "PILPNT", "MORFAC", "UNSARE"), 3),
-    **dict.fromkeys(("FLODOC", "DRYDOC", "CAUSWY", "DAMCON", "DYKCON", "GATCON", "OILBAR"), 3),
-    **dict.fromkeys(BUOYS, 8),  # a buoy swings on its chain
-    **dict.fromkeys(BEACONS, 5),
-}
-_RADIUS_M = SUNKEN | OVERHEAD | SOLID
-CLASSES = (*DEPTH_AREAS, *_RADIUS_M)
 _MARKS = {
     **dict.fromkeys(BUOYS, "buoy"),
     **dict.fromkeys(BEACONS, "beacon"),
@@ -51,14 +45,16 @@ def in_the_way(chart: Chart, name: str, needs: Needs) -> Array:
     objects = chart[name]
     if name in OVERHEAD:
         return ~(objects.headroom_m >= round(needs.headroom_m, 3))
-    if name in SOLID:
-        return np.ones(len(objects), bool)
-    return ~(objects.depth_m >= round(needs.depth_m, 3))
+    if name in LAID:
+        return objects.depth_m < round(needs.depth_m, 3)
+    if name in SUNKEN or name in DEPTH_AREAS:
+        return ~(objects.depth_m >= round(needs.depth_m, 3))
+    return np.ones(len(objects), bool)
 
 
 def safe_water(chart: Chart, needs: Needs) -> Water:
     if not chart.has_depths:
-        return _some(Water(merged(chart["DEPARE"].geometry)), "no water")
+        return _some(Water(merged(chart["DEPARE"].geometry)), "no water", chart)
     _, south, _, north = chart.coverage.bounds
     scale = np.array(metres_per_degree((south + north) / 2))
 
@@ -72,17 +68,19 @@ def safe_water(chart: Chart, needs: Needs) -> Water:
         hazards += list(areas[shoal])
     open_water = grown(merged(deep), _SEAM_M)
     shapely.prepare(open_water)
-    for name, radius_m in _RADIUS_M.items():
+    unknown = sorted(chart.objects.keys() - CLASSES)
+    kinds = _MARKS | dict.fromkeys(unknown, "obstruction")
+    for name, radius_m in (RADIUS_M | dict.fromkeys(unknown, UNKNOWN_RADIUS_M)).items():
         objects = chart[name][in_the_way(chart, name, needs)]
         shapes = metres(objects.geometry)
         reach_m = np.choose(shapely.get_dimensions(shapes), [radius_m, _HALF_WIDTH_M, 0.0])
         near = shapely.dwithin(open_water, shapes, reach_m)
         hazards += list(_widened(shapes[near], reach_m[near]))
-        if name in _MARKS:
-            marked = objects if name in SOLID else objects[near]
+        if name in kinds:
+            marked = objects if name in BUOYS | BEACONS else objects[near]
             spots = shapely.get_coordinates(shapely.point_on_surface(marked.geometry)).tolist()
             marks += [
-                Mark(lat, lon, _MARKS[name], label, colour)
+                Mark(lat, lon, kinds[name], label, colour)
                 for (lon, lat), label, colour in zip(spots, marked.name, marked.colour, strict=True)
             ]
     touching = [hazard for hazard in hazards if open_water.intersects(hazard)]
@@ -91,9 +89,8 @@ def safe_water(chart: Chart, needs: Needs) -> Water:
     water = merged(shapely.transform(water_m.simplify(0.01), lambda points: points / scale))
     land = merged(chart["LNDARE"].geometry).simplify(2 / scale[1])
     water, land = shapely.set_precision([water, land], _PRECISION_DEG)
-    return _some(
-        Water(water, marks, land), f"no water that is known to be {needs.depth_m:g} m deep"
-    )
+    lack = f"no water that is known to be {needs.depth_m:g} m deep"
+    return _some(Water(water, marks, land), lack, chart)
 
 
 def _widened(shapes: Array, reach_m: Array) -> Array:
@@ -102,7 +99,7 @@ def _widened(shapes: Array, reach_m: Array) -> Array:
     return np.where(reach_m > 0, grown, shapes)
 
 
-def _some(water: Water, lack: str) -> Water:
+def _some(water: Water, lack: str, chart: Chart) -> Water:
     if water.geometry.is_empty:
-        raise UserError(f"the chart has {lack}")
+        raise UserError("; ".join([f"the chart has {lack}", *chart.notes[-3:]]))
     return water

@@ -31,6 +31,14 @@ def test_each_format_gives_the_same_water(tmp_path, name):
     assert water.geometry.symmetric_difference(WEST | EAST).area < 1e-12
 
 
+@pytest.mark.parametrize("name", ["w.shp", "w.geojson"])
+def test_a_polygon_of_kind_land_is_an_island(tmp_path, name):
+    water = water_of(save(tmp_path / name, [WEST | EAST, EAST], Kind=["water", "Land"]))
+    assert water.geometry.symmetric_difference(WEST).area < 1e-12
+    with pytest.raises(UserError, match="of kind 'mud'"):
+        water_of(save(tmp_path / f"other{name}", [WEST, EAST], kind=["water", "mud"]))
+
+
 def test_a_projected_file_is_brought_to_degrees(tmp_path):
     water = water_of(save(tmp_path / "w.shp", [IN_UTM], "EPSG:32631"))
     assert water.contains(50.0, 3.0)

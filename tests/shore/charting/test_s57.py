@@ -7,7 +7,7 @@ from shapely import LineString, MultiPoint, Point, box
 
 from onboard.errors import UserError
 from onboard.shore.charting import PAPER_CLASSES, Needs, read_chart, safe_water
-from onboard.shore.charting.safe_water import CLASSES
+from onboard.shore.charting.classes import CLASSES
 from tests.support.s57 import afloat, sea, write_cell
 
 HERE, PATCH = Point(500, 500), box(450, 450, 550, 550)
@@ -69,6 +69,20 @@ def test_every_class_of_the_paper_is_read():
         ("CBLOHD", ACROSS, {"VERCLR": 14, "VERCSA": 11}, False),
         ("WRECKS", HERE, {"VALSOU": 9, "VALDCO": 1}, True),  # an attribute out of place
         ("bridge", PATCH, {"VERCLR": 5}, False),
+        *((kind, HERE, {}, False) for kind in ("LITFLT", "LITVES", "LNDMRK", "NEWOBJ")),
+        *(("BRIDGE", PATCH, {"VERCLR": m}, False) for m in (99, 99.9, 999, 9999, 32767)),
+        ("CBLOHD", ACROSS, {"VERCLR": 120}, True),
+        *(("WRECKS", HERE, {"VALSOU": m}, False) for m in (99.9, 9999, 99999)),
+        ("DEPARE", PATCH, {"DRVAL1": 9999}, False),
+        ("PIPSOL", ACROSS, {}, True),
+        ("PIPSOL", ACROSS, {"DRVAL1": 2}, False),
+        *((kind, PATCH, {}, True) for kind in ("RESARE", "ROADWY", "M_QUAL", "comare", 17066)),
+        # Inland ENC: a beacon, buoy, rock, hulk, pontoon, dock, gate, groyne, pipe and conveyor.
+        *((code, HERE, {}, False) for code in (17028, 17029, 17033)),
+        *((code, PATCH, {}, False) for code in (17020, 17021, 17025)),
+        *((code, ACROSS, {}, False) for code in (17031, 17032, 17024, 17034)),
+        (17033, HERE, {"VALSOU": 3}, True),
+        *((code, ACROSS, {"VERCLR": 12}, True) for code in (17024, 17034)),
     ],
 )
 def test_an_object_closes_the_water_unless_she_is_known_to_clear_it(
@@ -78,6 +92,38 @@ def test_an_object_closes_the_water_unless_she_is_known_to_clear_it(
     water = water_of(cell, headroom_m=12)
     assert afloat(water, 500, 500) == clear
     assert afloat(water, 500, 600)
+
+
+def test_an_inland_buoy_is_read_beside_its_twin_from_the_sea(tmp_path):
+    inland = (17029, HERE, {"OBJNAM": "km 1918", "COLOUR": 4})
+    cell = write_cell(
+        tmp_path / "X.000", [*sea(), inland, ("BOYLAT", Point(90, 90), {"COLOUR": 3})]
+    )
+    marks = {(mark.kind, mark.name, mark.colour) for mark in water_of(cell).marks}
+    assert marks == {("buoy", "km 1918", "green"), ("buoy", "", "red")}
+
+
+def test_an_unknown_class_is_kept_off_and_named_until_the_user_vouches_for_it(tmp_path):
+    objects = [(17999, HERE, {}), (17998, box(100, 100, 200, 200), {}), ("smalbo", ACROSS, {})]
+    cell = write_cell(tmp_path / "X.000", [*sea(), *objects])
+    chart = read_chart([cell])
+    assert [note.split()[2] for note in chart.notes] == ["17998", "17999", "SMALBO"]
+    places = [(150, 150), (500, 510), (900, 500)]
+    assert not any(afloat(safe_water(chart, Needs(3)), *place) for place in places)
+    water = safe_water(read_chart([cell], harmless=["17998", "smalbo"]), Needs(3))
+    assert [afloat(water, *place) for place in places] == [True, False, True]
+    with pytest.raises(UserError, match="WRECKS is a known one"):
+        read_chart([cell], harmless=["wrecks"])
+
+
+def test_the_inland_test_cell(shared):
+    chart = read_chart([shared / "data/charts/inland-test"])
+    water = safe_water(chart, Needs(1.6, 4))
+    assert [len(chart[name]) for name in ("BOYLAT", "BCNLAT", "HULKES")] == [38, 29, 1]
+    assert not shapely.intersects(water.geometry, chart["BOYLAT"].geometry).any()
+    assert all(mark.colour for mark in water.marks if mark.kind == "buoy")
+    assert not [note for note in chart.notes if "class" in note]
+    assert water.contains(51.024, 19.7465)
 
 
 def test_with_no_height_given_she_passes_under_nothing(tmp_path):
