@@ -5,7 +5,13 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from onboard.commands import evaluate_generated, evaluate_paper, evaluate_pattern, evaluate_suite
+from onboard.commands import (
+    evaluate_forecast,
+    evaluate_generated,
+    evaluate_paper,
+    evaluate_pattern,
+    evaluate_suite,
+)
 
 
 class _SuiteByDefault(TyperGroup):
@@ -21,5 +27,11 @@ app = typer.Typer(
     cls=_SuiteByDefault,
     no_args_is_help=True,
 )
-for command in (evaluate_suite, evaluate_generated, evaluate_pattern, evaluate_paper):
+for command in (
+    evaluate_suite,
+    evaluate_generated,
+    evaluate_pattern,
+    evaluate_forecast,
+    evaluate_paper,
+):
     app.add_typer(command.app)

@@ -121,7 +121,7 @@ class Ferry:
         if self.moored:
             self.moored = False
             self._master.cast_off(order[0])
-        if not self._master.unberth(here_m, order[0]):
+        if not self._master.unberth(here_m, *order):
             hull.steer(order[0] + self._helm.error_deg, min(order[1], hull.service_mps))
 
     def _stream_mps(self) -> tuple[float, float]:

@@ -46,7 +46,7 @@ class Master:
             else:
                 self._stage = "backing"
 
-    def unberth(self, here_m: tuple[float, float], heading_deg: float) -> bool:
+    def unberth(self, here_m: tuple[float, float], heading_deg: float, speed_mps: float) -> bool:
         """One second of backing and swinging; False once she is round."""
         hull = self._hull
         if self._stage == "backing" and self._room_to_swing(here_m):
@@ -57,7 +57,7 @@ class Master:
         ):
             self._stage = None
         if self._stage == "backing":
-            hull.steer(hull.heading_deg, -min(_ASTERN_MPS, hull.service_mps / 2))
+            hull.steer(hull.heading_deg, -min(_ASTERN_MPS, hull.service_mps / 2, speed_mps))
         elif self._stage == "swinging":
             hull.swing(heading_deg)
         return self.unberthing

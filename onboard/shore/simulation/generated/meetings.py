@@ -226,7 +226,7 @@ def _bow_in(rng: Rng, double_ended: bool) -> Scenario:
     length_m, far_m = own.length_m, round(150 * own.speed_mps + 4 * own.length_m)
     mouth_m, half_m = rng.uniform(0.5, 2) * length_m, own.beam_m * rng.uniform(1.8, 2.6)
     slip = shapely.box(-half_m, -0.7 * length_m, half_m, mouth_m)
-    start_m = np.array([-4 * rng.uniform(60, 160), mouth_m + 2.5 * length_m])
+    start_m = np.array([-4 * rng.uniform(60, 260), mouth_m + 2.5 * length_m])
     passing = Target(FIRST_TARGET_MMSI, steady_track(start_m, 90, 4), heading_deg=90.0)
     return replace(
         own,
