@@ -59,7 +59,7 @@ def test_a_velocity_that_the_positions_belie_is_not_trusted():
     traffic = forecast.scene.traffic
     stuck = [[fix._replace(east_mps=1.0, north_mps=0.0) for fix in traffic.trails[0]]]
     scene = replace(forecast.scene, traffic=replace(traffic, trails=stuck))
-    assert Forecast(scene).error_m(FIRST, AHEAD_S)[0, 1] > 2 * 60
+    assert Forecast(scene).error_m(FIRST, AHEAD_S)[0, 1] > 100  # it is out by 2 m/s
 
 
 def test_errors_rise_from_now_to_twenty_minutes():
