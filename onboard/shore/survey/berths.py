@@ -7,9 +7,11 @@ from scipy.spatial import KDTree
 
 from onboard.geo import Array, norm
 from onboard.shore.history import Vessel
+from onboard.shore.survey.calls import LAID_UP_S
 from onboard.shore.survey.sailing import Sailing
 
 LEAST_STAYS = 2
+SHOWS_SPEED_M = 10_000.0  # less than this may all be shifting berth
 SISTER_LENGTH_RATIO = 1.7
 SISTER_SPEED_RATIO = 1.5
 
@@ -52,9 +54,14 @@ def sisters_of(
     others: Sequence[Sailing],
     vessels: dict[int, Vessel],
     length_m: float,
-    berths_m: Array,
+    known_m: Array,
 ) -> list[Sailing]:
-    """Ferries of about her size and speed that use one of her berths."""
+    """Ferries of about her size and speed that use one of her berths, or a known terminal."""
+    berths_m, cruise_mps = busiest_berths(own.stays.place_m, length_m, known_m), own.cruise_mps
+    if len(berths_m) < len(known_m) + 2:  # she was laid up, so even one stay is a clue
+        berths_m = np.vstack([berths_m, own.stays.place_m[own.stays.lasted_s > LAID_UP_S]])
+    if own.step_m.sum() < SHOWS_SPEED_M:
+        cruise_mps = 0.0
     found = []
     for other in others:
         vessel = vessels[other.mmsi]
@@ -65,7 +72,7 @@ def sisters_of(
         if (
             shared
             and other.cruise_mps
-            and _alike(own.cruise_mps, other.cruise_mps, SISTER_SPEED_RATIO)
+            and _alike(cruise_mps, other.cruise_mps, SISTER_SPEED_RATIO)
             and _alike(length_m, vessel.length_m, SISTER_LENGTH_RATIO)
         ):
             found.append(other)

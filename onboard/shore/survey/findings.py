@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
+
+import shapely
 
 from onboard.chart.water import Water
 from onboard.config.route import Leg, Terminal, Waypoint
 from onboard.geo import Array, Frame
 
+UNNAMED = "Terminal "  # and a number
 Sureness = Literal["given", "measured", "confirm"]
 
 
@@ -38,6 +42,15 @@ class Survey:
 
     def metres(self, places: Sequence[Terminal | Waypoint]) -> Array:
         return metres(self.frame, places)
+
+    def corridor_m(self, leg: Leg) -> shapely.Geometry:
+        """The area within a leg's cross-track limits."""
+        track_m, sides = self.metres(leg.waypoints), []
+        for ends_m, end in zip(pairwise(track_m), leg.waypoints[1:], strict=True):
+            line = shapely.LineString(ends_m)
+            for limit_m in (end.port_m or 0.0, -(end.starboard_m or 0.0)):
+                sides.append(line.buffer(limit_m, single_sided=True))
+        return shapely.union_all(sides)
 
     def to_confirm(self) -> list[str]:
         named = [*self.settings.items()]

@@ -9,11 +9,13 @@ from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg
 from onboard.shore.survey.calls import Passage
 from onboard.shore.survey.findings import Finding, counted
 from onboard.shore.survey.sailing import UNDER_WAY_MPS, Sailing
+from onboard.shore.survey.zones import Visit, visits
 
 FREQUENT_S = 12.0  # a turn or a burst of power is over within a few reports further apart
 SPAN_S = 15.0
 LEAST_PASSAGES = 4
-SWUNG_DEG = 110.0
+LEAST_VISITS = 10
+SWINGING_RATIO = 1.5
 
 
 def service_speed(passages: Sequence[Passage], hers: bool) -> Finding:
@@ -108,17 +110,29 @@ def _swings(own: Sailing) -> bool:
     return bool(slow.any() and np.mean(np.abs(off_deg[slow] - 90) < 45) > 0.1)
 
 
-def double_ended(own: Sailing, passages: Sequence[Passage]) -> Finding:
+def _time_off_berth_s(seen: Sequence[Visit], length_m: float) -> float:
+    """The mean time spent where a ferry that has backed out would swing."""
+    spent_s = 0.0
+    for visit in seen:
+        range_m = norm(visit.offset_m) / (length_m + 25)
+        spent_s += np.gradient(visit.time_s)[(range_m > 0.7) & (range_m < 2.7)].sum()
+    return spent_s / len(seen)
+
+
+def double_ended(
+    own: Sailing, passages: Sequence[Passage], terminals_m: Array, length_m: float
+) -> Finding:
     """`passages` are hers, in order of time."""
     if found := _ends_by_compass(own, passages):
         return found
-    backed = []
-    for velocity_mps in _frequent(passages):
-        speed_mps, course_deg = norm(velocity_mps), bearing_deg(velocity_mps)
-        away = int((speed_mps > 0.7 * speed_mps.max()).argmax())
-        first = int((speed_mps > UNDER_WAY_MPS / 2).argmax())
-        backed.append(abs(signed_deg(course_deg[away] - course_deg[first])) > SWUNG_DEG)
-    if backed and np.mean(backed) > 0.25:
-        basis = f"she backs out and swings on {sum(backed)} of {len(backed)} passages"
-        return Finding(False, "measured", basis)
+    for number, place_m in enumerate(terminals_m):
+        leaving = visits([p for p in passages if p.pair[0] == number], place_m, leaving=True)
+        arriving = visits([p for p in passages if p.pair[1] == number], place_m, leaving=False)
+        if min(len(leaving), len(arriving)) >= LEAST_VISITS:
+            out_s, in_s = (_time_off_berth_s(way, length_m) for way in (leaving, arriving))
+            if out_s > SWINGING_RATIO * in_s > 0:
+                basis = (
+                    f"she backs and swings: {out_s:.0f} s to clear a berth, {in_s:.0f} s to come in"
+                )
+                return Finding(False, "measured", basis)
     return Finding(None, "confirm", "the history does not show it; left out, it is judged aboard")

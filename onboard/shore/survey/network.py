@@ -21,6 +21,8 @@ from onboard.shore.survey.calls import (
 from onboard.shore.survey.sailing import Sailing, Stays
 
 LEAST_PASSAGES = 3  # of a leg that is in no pattern
+LEAST_CALLS = 10  # at a terminal that is in no pattern
+LATEST_PASSAGES = 6  # of hers, which may be the start of a new route
 ENOUGH_OF_HER_OWN = 8
 
 
@@ -29,7 +31,6 @@ class Network:
     terminals_m: Array
     passages: dict[Pair, list[Passage]]  # of each leg, the busiest first
     patterns: list[Pattern]
-    lay_ups_m: Array
 
     @property
     def all_passages(self) -> list[Passage]:
@@ -52,14 +53,14 @@ def _passages(fleet: Sequence[Sailing], places_m: Array, within_m: float) -> lis
     return [find_passages(ship, find_calls(ship, places_m, within_m)) for ship in fleet]
 
 
-def _her_berth(own: Sailing, place_m: Array, length_m: float) -> Array:
+def _her_berth(own: Sailing, places_m: Array, number: int, length_m: float) -> Array:
     """At a terminal with several berths she has her own."""
-    stays = own.stays
-    near = norm(stays.place_m - place_m) < berths.terminal_m(length_m)
+    stays, within_m = own.stays, berths.terminal_m(length_m)
+    near = norm(stays.place_m - places_m[number]) < within_m
     hers_m = stays.place_m[near & (stays.lasted_s < LAID_UP_S)]
-    if len(hers_m) < ENOUGH_OF_HER_OWN:
-        return place_m
-    return next(iter(berths.busiest_berths(hers_m, length_m, np.empty((0, 2)))), place_m)
+    others_m = np.delete(places_m, number, axis=0)
+    found_m = berths.busiest_berths(hers_m, length_m, others_m)[len(others_m) :]
+    return found_m[0] if len(hers_m) >= ENOUGH_OF_HER_OWN and len(found_m) else places_m[number]
 
 
 def find_network(
@@ -71,9 +72,9 @@ def find_network(
     stays = Stays.join([ship.stays for ship in fleet])
     places_m = berths.busiest_berths(stays.place_m, length_m, known_m)
     if len(places_m) < 2:
-        return Network(places_m, {}, [], np.empty((0, 2)))
+        return Network(places_m, {}, [])
     for number in range(known, len(places_m)):
-        places_m[number] = _her_berth(own, places_m[number], length_m)
+        places_m[number] = _her_berth(own, places_m, number, length_m)
     idle = _lay_ups(fleet, places_m, within_m)
     idle[:known] = False
     # A trip to the yard is no leg, and it breaks the round.
@@ -82,23 +83,30 @@ def find_network(
         for passages in _passages(fleet, places_m, within_m)
     ]
     patterns = find_patterns(sailed, own.mmsi)
-    served = dict.fromkeys([*range(known), *(call for each in patterns for call in each.calls)])
+    calls = Counter(passage.pair[1] for passages in sailed for passage in passages)
+    served = dict.fromkeys(
+        [*range(known), *(call for each in patterns for call in each.calls)]
+        + [terminal for terminal, count in calls.most_common() if count >= LEAST_CALLS]
+    )
     # Where she was only held up on the way, the passage goes on.
     kept = [*served, *np.flatnonzero(idle).tolist()]
     number_of = {old: new for new, old in enumerate(served)}
     patterns = [
         each._replace(calls=tuple(map(number_of.__getitem__, each.calls))) for each in patterns
     ]
-    by_pair = defaultdict(list)
-    for passages in _passages(fleet, places_m[kept], within_m) if served else ():
+    if len(served) < 2:
+        return Network(places_m[list(served)], {}, [])
+    by_pair, hers = defaultdict(list), []
+    for passages in _passages(fleet, places_m[kept], within_m):
         for passage in passages:
             if max(passage.pair) < len(served) and passage.seen_throughout:
                 by_pair[passage.pair].append(passage)
-    regular = {pair for each in patterns for pair in each.pairs}
+                hers += [passage.pair] * (passage.ship is own)
+    regular = {pair for each in patterns for pair in each.pairs} | {*hers[-LATEST_PASSAGES:]}
     counts = Counter({pair: len(passages) for pair, passages in by_pair.items()})
     legs = {
         pair: by_pair[pair]
         for pair, count in counts.most_common()
         if pair in regular or count >= LEAST_PASSAGES
     }
-    return Network(places_m[list(served)], legs, patterns, places_m[idle])
+    return Network(places_m[list(served)], legs, patterns)

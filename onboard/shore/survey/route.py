@@ -9,7 +9,7 @@ from onboard.config.route import Leg, Route, Terminal, Waypoint
 from onboard.geo import KNOT_MPS, Array, Frame, norm
 from onboard.shore.survey import berths, zones
 from onboard.shore.survey.calls import LAID_UP_S, Passage
-from onboard.shore.survey.findings import Finding, Sureness, counted
+from onboard.shore.survey.findings import UNNAMED, Finding, Sureness, counted
 from onboard.shore.survey.network import ENOUGH_OF_HER_OWN, Network
 from onboard.shore.survey.sailing import Sailing, Stays
 from onboard.shore.survey.tracks import Room, usual_track
@@ -36,7 +36,7 @@ class RouteSurvey:
         self._network, self._own, self._length_m = network, own, length_m
         self._known, self._frame = known, frame
         self._names = [terminal.name for terminal in known.terminals]
-        free = (name for n in count(1) if (name := f"Terminal {n}") not in self._names)
+        free = (name for n in count(1) if (name := f"{UNNAMED}{n}") not in self._names)
         self._names += [next(free) for _ in network.terminals_m[len(self._names) :]]
 
     def _position(self, place_m: Array) -> dict[str, float]:

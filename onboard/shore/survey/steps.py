@@ -74,13 +74,14 @@ def _kept(name: str, known: Table, found: dict[str, Finding]) -> dict[str, Findi
     }
 
 
-def _ship(own: Sailing, passages: Sequence[Passage], length_m: float) -> dict[str, Finding]:
+def _ship(own: Sailing, network: Network, length_m: float) -> dict[str, Finding]:
+    passages = network.all_passages
     hers = sorted((p for p in passages if p.ship is own), key=lambda p: p.time_s[0])
     enough = len(hers) >= LEAST_PASSAGES
     return {
         "service_speed_kn": handling.service_speed(hers if enough else passages, enough),
         **handling.handling(hers, length_m),
-        "double_ended": handling.double_ended(own, hers),
+        "double_ended": handling.double_ended(own, hers, network.terminals_m, length_m),
     }
 
 
@@ -99,8 +100,15 @@ def _room(water: Water, frame: Frame, passages: Sequence[Passage], beam_m: float
 def _sailed(
     found: Survey, ships: Sequence[Sailing], passages: Sequence[Passage], length_m: float
 ) -> Water:
-    legs_m = [found.metres(leg.value.waypoints) for leg in found.legs]
-    area_m = sailed_water.sailed_water(ships, legs_m, max(length_m, 30.0), *_bounds_m(passages))
+    cell_m = max(length_m, ASSUMED_LENGTH_M)
+    legs_m = shapely.union_all(
+        [found.corridor_m(leg.value) for leg in found.legs]
+        + [
+            shapely.LineString(found.metres(leg.value.waypoints)).buffer(cell_m)
+            for leg in found.legs
+        ]
+    )
+    area_m = sailed_water.sailed_water(ships, legs_m, cell_m, *_bounds_m(passages))
     return Water(
         shapely.transform(
             area_m, lambda points: np.column_stack(found.frame.to_degrees(points)[::-1])
@@ -124,8 +132,7 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
 
     others = [Sailing.of(each, frame) for each in history.tracks() if each.mmsi != mmsi]
     known_m = metres(frame, known.route.terminals)
-    her_berths_m = berths.busiest_berths(own.stays.place_m, length_m, known_m)
-    sisters = berths.sisters_of(own, others, history.vessels, length_m, her_berths_m)
+    sisters = berths.sisters_of(own, others, history.vessels, length_m, known_m)
     network = find_network(own, sisters, length_m, known_m)
     passages = network.all_passages
     if len(passages) < LEAST_PASSAGES:
@@ -141,7 +148,7 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
         notes=list(history.notes),
     )
     settings = found.settings
-    settings |= size | _kept("ship", known.ship, _ship(own, passages, length_m))
+    settings |= size | _kept("ship", known.ship, _ship(own, network, length_m))
     route = RouteSurvey(network, own, length_m, known.route, frame)
     radius = route.arrival_radius([own, *sisters])
     settings |= _kept("route", known.route, {"arrival_radius_m": radius})
@@ -156,10 +163,6 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
         for (origin, destination), leg in network.passages.items()
     }
 
-    large = [
-        ship
-        for ship in others
-        if (history.vessels[ship.mmsi].length_m or 0) >= sailed_water.LEAST_LENGTH_SHARE * length_m
-    ]
+    large = [ship for ship in others if sailed_water.as_large(history.vessels[ship.mmsi], length_m)]
     found.water = water or _sailed(found, list({own, *sisters, *large}), passages, length_m)
     return found

@@ -8,12 +8,15 @@ import numpy as np
 import shapely
 from scipy.interpolate import PchipInterpolator
 
-from onboard.geo import Array, bearing_deg, norm, signed_deg
+from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry.cpa import cross
 from onboard.shore.survey.calls import Passage
 
 POINTS = 61
+# Closer together towards the ends, where the turns are.
+SHARES = (np.linspace(0, 1, POINTS) + 1 - np.cos(np.linspace(0, np.pi, POINTS))) / 3
 MOST_PASSAGES = 120  # the latest; more add nothing to a median
+MOST_FIXES = 5000
 # One more stretch is one more order. It is worth it if it saves this many seconds spent
 # OFF_COURSE_DEG from the usual course, or one spread of the passages from the usual track.
 STRETCH_WORTH_S = 45.0
@@ -22,6 +25,7 @@ ZONE_WEIGHT = 0.1  # in a zone the master steers by eye
 ASHORE_S_PER_M = 20.0
 WITHIN_LIMITS = 0.95
 SAME_SPEED_SHARE = 0.12
+LEAST_SPEED_SHARE = 0.15  # of the leg; over less she is only gathering or losing way
 FARTHEST_NUDGE_M = 80.0
 
 
@@ -46,13 +50,13 @@ class Room(NamedTuple):
 
 
 def _resampled(passage: Passage, ends_m: Array) -> tuple[Array, Array]:
-    """Places and speeds at equal shares of the way. Straight lines between fixes cut corners."""
+    """Places and speeds at SHARES of the way. Straight lines between fixes cut corners."""
     time_s = np.linspace(passage.time_s[0], passage.time_s[-1], 3 * POINTS)
     curve = PchipInterpolator(passage.time_s, passage.place_m)
     place_m = np.vstack([ends_m[0], curve(time_s), ends_m[1]])
     speed_mps = np.pad(norm(curve(time_s, 1)), 1)
     run_m = np.append(0.0, np.cumsum(norm(np.diff(place_m, axis=0))))
-    at_m = np.linspace(0.0, run_m[-1], POINTS)
+    at_m = SHARES * run_m[-1]
     east, north, speed = (np.interp(at_m, run_m, each) for each in (*place_m.T, speed_mps))
     return np.stack([east, north], -1), speed
 
@@ -93,6 +97,7 @@ def _corners(
     cost_s = np.full((POINTS, POINTS), np.inf)
     cost_s[first, last] = STRETCH_WORTH_S + (covered * misfit) @ weight_s[:-1]
     if room is not None:
+        step_m = norm(np.diff(track_m, axis=0))
         samples_m = track_m[first, None] + np.linspace(0, 1, 25)[:, None] * chord_m[:, None]
         lines = shapely.linestrings(samples_m[:, [0, -1]])
         # A berth may lie close to a bank, but the way to it may not cross one.
@@ -103,6 +108,10 @@ def _corners(
             touching = np.flatnonzero(rows & ~shapely.covers(area, lines))
             dry = ~shapely.contains_xy(area, *np.moveaxis(samples_m[touching], -1, 0))
             dry_m = (dry.mean(axis=1) + 0.02) * norm(chord_m[touching])
+            # Where the ferries themselves sail beyond the chart, it cannot judge a stretch.
+            beyond = ~shapely.contains_xy(area, *track_m.T)
+            dry_m -= covered[touching] @ (step_m * (beyond[:-1] | beyond[1:]))
+            dry_m = np.maximum(dry_m, 0.0)
             cost_s[first[touching], last[touching]] += ASHORE_S_PER_M * dry_m
     least_s, before = np.zeros(POINTS), np.zeros(POINTS, int)
     for point in range(1, POINTS):
@@ -112,6 +121,24 @@ def _corners(
     while corners[-1]:
         corners.append(int(before[corners[-1]]))
     return corners[::-1]
+
+
+def _way_round(ends_m: Array, room: Room) -> list[Array]:
+    """A corner that takes a stretch round a pier that lay between two points, if one is needed."""
+    line = shapely.LineString(ends_m)
+    if room.water.covers(line) or not shapely.contains_xy(room.water, *ends_m.T).all():
+        return []
+    dry_m = shapely.get_coordinates(line.difference(room.water)).mean(axis=0)
+    aside_m = np.arange(10.0, 2 * FARTHEST_NUDGE_M, 10.0)[:, None]
+    tries_m = dry_m + vector(aside_m, np.arange(0, 360, 30)).reshape(-1, 2)
+    ways = shapely.linestrings(np.stack(np.broadcast_arrays(ends_m[0], tries_m, ends_m[1]), 1))
+    for afloat in (
+        shapely.covers(room.clear, ways),
+        shapely.covers(room.water, shapely.buffer(ways, 3.0)),
+    ):
+        if afloat.any():
+            return [tries_m[afloat.argmax()]]
+    return []
 
 
 def _limits(corners_m: Array, fixes_m: Array, least_m: float) -> Array:
@@ -131,7 +158,7 @@ def _limits(corners_m: Array, fixes_m: Array, least_m: float) -> Array:
 def _to_bank_m(line: shapely.Geometry, limit_m: float, side: int, room: Room) -> float:
     """A limit, brought in to the nearest bank on that side: 1 for port, -1 for starboard."""
     strip = line.buffer(side * limit_m, single_sided=True)
-    if line.is_empty or room.water.covers(strip):
+    if line.is_empty or room.water.covers(strip) or not room.water.covers(line):
         return limit_m
     bank = strip.difference(room.water)
     return limit_m if bank.is_empty else min(limit_m, line.distance(bank))
@@ -139,13 +166,19 @@ def _to_bank_m(line: shapely.Geometry, limit_m: float, side: int, room: Room) ->
 
 def _speeds(corners: Sequence[int], speed_mps: Array, in_zone: Array) -> list[float]:
     """Each stretch's usual speed. Small differences would only be orders to no purpose."""
-    cruise_mps = float(np.median(speed_mps[~in_zone] if (~in_zone).any() else speed_mps))
-    speeds = []
+    weights = np.gradient(SHARES) * np.where(in_zone, 1e-3, 1)
+
+    def usual_mps(part: slice) -> float:
+        return float(
+            np.quantile(speed_mps[part], 0.5, weights=weights[part], method="inverted_cdf")
+        )
+
+    cruise_mps, speeds = usual_mps(slice(None)), []
     for first, last in pairwise(corners):
-        open_mps = speed_mps[first : last + 1][~in_zone[first : last + 1]]
-        usual_mps = float(np.median(open_mps)) if len(open_mps) > 2 else cruise_mps
-        same = abs(usual_mps - cruise_mps) <= SAME_SPEED_SHARE * cruise_mps
-        speeds.append(cruise_mps if same else usual_mps)
+        part = slice(first, last + 1)
+        differs = abs(usual_mps(part) - cruise_mps) > SAME_SPEED_SHARE * cruise_mps
+        lasts = weights[part].sum() > LEAST_SPEED_SHARE
+        speeds.append(usual_mps(part) if differs and lasts else cruise_mps)
     return speeds
 
 
@@ -163,23 +196,23 @@ def usual_track(
     if room is not None:
         track_m = _nudged(track_m, room)
     in_zone = (norm(track_m[:, None] - ends_m) <= zones_m).any(axis=1)
-    step_s = norm(np.diff(track_m, axis=0)).mean() / np.maximum(speed_mps, speed_mps.max() / 2)
+    step_s = norm(np.gradient(track_m, axis=0)) / np.maximum(speed_mps, speed_mps.max() / 2)
     corners = _corners(track_m, step_s * np.where(in_zone, ZONE_WEIGHT, 1), spread_m, room, in_zone)
 
+    ends, speeds = [track_m[0]], []
+    for corner, speed in zip(corners[1:], _speeds(corners, speed_mps, in_zone), strict=True):
+        added = _way_round(np.array([ends[-1], track_m[corner]]), room) if room else []
+        ends += [*added, track_m[corner]]
+        speeds += [speed] * (len(added) + 1)
+
     fixes_m = np.concatenate([passage.place_m for passage in passages])
-    limits_m = _limits(track_m[corners], fixes_m[:: 1 + len(fixes_m) // 5000], length_m)
+    limits_m = _limits(np.array(ends), fixes_m[:: 1 + len(fixes_m) // MOST_FIXES], length_m)
     ashore_m = 0.0
     if room is not None:
         zones = shapely.union_all(shapely.buffer(shapely.points(ends_m), zones_m))
-        for number, ends in enumerate(pairwise(track_m[corners])):
-            line = shapely.LineString(ends).difference(zones)
+        for number, stretch_m in enumerate(pairwise(ends)):
+            line = shapely.LineString(stretch_m).difference(zones)
             ashore_m += 0.0 if room.water.covers(line) else line.difference(room.water).length
             for column, side in enumerate((1, -1)):
                 limits_m[number, column] = _to_bank_m(line, limits_m[number, column], side, room)
-    stretches = [
-        Stretch(track_m[corner], speed, *limits)
-        for corner, speed, limits in zip(
-            corners[1:], _speeds(corners, speed_mps, in_zone), limits_m.tolist(), strict=True
-        )
-    ]
-    return UsualTrack(stretches, passages, ashore_m)
+    return UsualTrack(list(map(Stretch, ends[1:], speeds, *limits_m.T)), passages, ashore_m)
