@@ -1,21 +1,19 @@
-"""Suites to tune the adviser on, so that the scoring suites need not be.
+"""A suite cut from recorded harbour traffic, to tune the adviser on.
 
-    python benchmarks/suites.py river > river.json
-    python benchmarks/suites.py lively-river > lively.json
-    python benchmarks/suites.py harbour TRACKS [--day 2020-12-05] > harbour.json
+    python benchmarks/suites.py TRACKS [--day 2020-12-05] > harbour.json
 
-`ferrypilot evaluate` and the referee both read them.
+`ferrypilot evaluate` and the referee both read it.
 """
 
 import argparse
 import json
 from datetime import UTC, datetime
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from onboard.geo import Frame, bearing_deg, norm, vector
+from onboard.geo import Frame, bearing_deg, norm
 from onboard.shore.history import open_history
 from onboard.shore.simulation.model import position_at
 
@@ -37,52 +35,9 @@ def case(name, origin, ferry, ends_m, domain_m, water_m, targets, **reference):
     }
 
 
-def target(mmsi, track, length_m, ais_class="A"):
+def target(mmsi, track, length_m):
     hull = {"length_m": length_m, "beam_m": length_m / 5, "ship_type": 70}
-    return {"mmsi": mmsi, "ais_class": ais_class, "track": track.round(1).tolist()} | hull
-
-
-def river_ship(rng, destination_m, passage_s, lively):
-    """She crosses the direct line about when the ferry would, and may change lane or speed."""
-    share, times_s = rng.uniform(0.15, 0.85), np.arange(-90, 2001, 10.0)
-    begins_s = (
-        1.2 * share * passage_s - rng.uniform(0, 110) if lively else rng.uniform(0, passage_s)
-    )
-    done = ((times_s - begins_s) / 120).clip(0, 1)
-    kind = rng.choice(3, p=(0.45, 0.35, 0.2) if lively else (0.7, 0.15, 0.15))
-    swerve_deg = (kind == 1) * rng.choice([-1, 1]) * rng.uniform(12, 25) * np.sin(np.pi * done)
-    course_deg = (90 if share < 0.5 else 270) + rng.normal(0, 2) + swerve_deg
-    speed_mps = rng.uniform(1.5, 5) * (1 + (kind == 2) * rng.uniform(-0.4, 0.4) * done)
-    track = np.column_stack([times_s, 10 * vector(speed_mps, course_deg).cumsum(0)])
-    meets_s = np.clip((share + rng.normal(0.06, 0.33)) * passage_s, -80, 1900)
-    track[:, 1:] += share * destination_m - position_at(track, np.array([meets_s]))
-    return track
-
-
-def rivers(rng, lively):
-    for number in count():
-        width_m, speed_mps = rng.uniform(900, 1600), rng.uniform(3, 5)
-        destination_m = width_m * np.array([rng.uniform(-0.55, 0.55), 1])
-        course_deg = float(bearing_deg(destination_m))
-        passage_s = (norm(destination_m) - 50) / speed_mps + (speed_mps - 1) ** 2 / speed_mps * 10
-        times_s = np.arange(passage_s)
-        direct_m = vector(np.minimum(1 + 0.05 * times_s, speed_mps).cumsum(), course_deg)
-        tracks = [river_ship(rng, destination_m, passage_s, lively) for _ in range(14)]
-        tracks = [t for t in tracks if norm(position_at(t, times_s[:50])).min() > 220]
-        tracks = tracks[: rng.integers(3, 15)]
-        if not any(norm(position_at(t, times_s) - direct_m).min() < 118 for t in tracks):
-            continue
-        targets = [
-            target(413_100_001 + 7 * n, t, rng.uniform(40, 110), "B" if rng.random() < 0.3 else "A")
-            for n, t in enumerate(tracks)
-        ]
-        ferry = {"length_m": 79, "beam_m": 14, "turn_rate_deg_s": 2, "acceleration_mps2": 0.05}
-        ferry |= {"course_deg": course_deg, "speed_mps": 1, "service_speed_mps": speed_mps}
-        water_m = [[-1500, -100], [1500, -100], [1500, width_m + 100], [-1500, width_m + 100]]
-        ends_m, name = (np.zeros(2), destination_m), f"river-{number}"
-        yield case(
-            name, [31.9, 118.6], ferry, ends_m, 118.5, water_m, targets, straight_s=passage_s
-        )
+    return {"mmsi": mmsi, "ais_class": "A", "track": track.round(1).tolist()} | hull
 
 
 def recorded_runs(path):
@@ -146,17 +101,13 @@ def harbours(rng, path, day):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("kind", choices=("river", "lively-river", "harbour"))
-    parser.add_argument("tracks", type=Path, nargs="?")
-    parser.add_argument("--day", help="take harbour runs from this UTC day only")
+    parser.add_argument("tracks", type=Path)
+    parser.add_argument("--day", help="take runs from this UTC day only")
     parser.add_argument("--cases", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     rng = np.random.default_rng(args.seed)
-    if args.kind == "harbour":
-        cases = harbours(rng, args.tracks or parser.error("harbour needs TRACKS"), args.day)
-    else:
-        cases = rivers(rng, lively=args.kind == "lively-river")
+    cases = harbours(rng, args.tracks, args.day)
     print(json.dumps(list(islice(cases, args.cases))))
 
 

@@ -1,16 +1,23 @@
-"""`ferrypilot evaluate headline`."""
+"""`ferrypilot evaluate headline` and `ferrypilot evaluate ablation`."""
 
 import json
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from onboard.commands.evaluate_suite import CORES, Jobs
-from onboard.commands.simulate import Changes, Json
+from onboard.commands.simulate import Changes, Config, Json, Real
 
 app = typer.Typer()
 HEADLINE_SUITES = ("river", "swerving", "harbour", "seamanship")
+FRESH = 100_000  # no case from here on is used for tuning
+
+
+class Part(StrEnum):
+    POLICY = "policy"
+    PATTERN = "pattern"
 
 
 @app.command("headline")
@@ -43,3 +50,46 @@ def headline(
             scorecard.show_table(["Worst first", ""], [(n, s.verdict) for n, s in faulty[:30]])
     if strict and any(row["failed"] for row in rows.values()):
         raise typer.Exit(1)
+
+
+@app.command("ablation")
+def ablation(
+    suites: Annotated[
+        list[Path] | None, typer.Argument(help="By default river, swerving and harbour.")
+    ] = None,
+    cases: Annotated[int, typer.Option(min=1, max=10_000, help="Of each generated suite.")] = 200,
+    first: Annotated[int, typer.Option(min=0, help="Its first case.")] = FRESH,
+    without: Annotated[list[Part] | None, typer.Option(help="By default, each in turn.")] = None,
+    instead: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TABLE.KEY=VALUE", help="A change made only where a model is off."),
+    ] = None,
+    journal: Annotated[
+        Path | None, typer.Option(help="Keep each result here, and resume from it.")
+    ] = None,
+    real: Real = False,
+    config: Config = None,
+    changes: Changes = None,
+    jobs: Jobs = CORES,
+    as_json: Json = False,
+) -> None:
+    """Sail the same cases with and without each model, and give the loss with 95% intervals."""
+    from onboard.shore.evaluation.ablation import WHOLE, compare, sail_arms
+    from onboard.shore.evaluation.scorecard import show_comparisons
+    from onboard.shore.simulation.choice import choose
+
+    numbers = range(first, first + cases)
+    scenarios = [
+        scenario
+        for suite in suites or map(Path, HEADLINE_SUITES[:3])
+        for scenario in choose(suite, [], config, changes or [], real=real, numbers=numbers)
+    ]
+    arms: dict[str, list[str]] = {WHOLE: []}
+    for part in without or Part:
+        arms[f"without {part}"] = [f"planner.{part}=false", *(instead or [])]
+    figures = sail_arms(scenarios, arms, jobs, journal)
+    rows = {name: compare(arm, figures[WHOLE]) for name, arm in figures.items()}
+    if as_json:
+        print(json.dumps(rows))
+    else:
+        show_comparisons(rows)

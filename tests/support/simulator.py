@@ -4,7 +4,7 @@ import numpy as np
 
 from onboard.config.vessel import Planner, Ship
 from onboard.geo import KNOT_MPS, norm
-from onboard.shore.simulation.ferry import along
+from onboard.shore.simulation.ferry import Ferry, along
 from onboard.shore.simulation.model import Scenario, Target, steady_track
 
 SPEED_MPS = 5.0
@@ -35,3 +35,17 @@ def by_way_of(scenario, *corners_m):
     run_m = np.cumsum([0, *norm(np.diff(points_m, axis=0))])
     speed_mps = scenario.ship.handling.service_speed_mps
     return along(scenario, np.column_stack([run_m / speed_mps, points_m]))
+
+
+def order(course_deg, speed_mps=SPEED_MPS, **more):
+    said = {"course_deg": course_deg, "speed_kn": speed_mps / KNOT_MPS, "safe": True}
+    return said | {"order_number": course_deg, "text": f"Steer {course_deg}"} | more
+
+
+def steered(scenario, orders):
+    ferry = Ferry(scenario)
+    while True:
+        if ferry.second in orders:
+            ferry.hear(ferry.second, orders[ferry.second], "no fix")
+        if outcome := ferry.step():
+            return ferry.voyage(outcome, [])

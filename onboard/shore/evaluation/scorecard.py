@@ -102,6 +102,18 @@ def show_rows(summaries: dict[str, dict[str, Any]]) -> None:
     )
 
 
+def show_comparisons(rows: dict[str, dict[str, Any]]) -> None:
+    def cell(value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        estimate, low, high = ("-" if part is None else f"{part:g}" for part in value)
+        return f"{estimate} ({low} to {high})"
+
+    header = ["", "Cases", "Failed", "No safe plan", "Slice (ms)"]
+    header += ["More of those two", "Their ratio", "Time ratio", "Orders ratio"]
+    show_table(header, [[name, *map(cell, row.values())] for name, row in rows.items()])
+
+
 def as_json(score: Score) -> dict[str, Any]:
     fields = asdict(score)
     del fields["slice_ms"]

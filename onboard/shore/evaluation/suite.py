@@ -35,8 +35,12 @@ def _leave_interrupts_to_the_parent() -> None:
 
 
 def sail_all(scenarios: Sequence[Scenario], jobs: int = 1) -> list[tuple[Voyage, Score]]:
+    return list(sail_each(scenarios, jobs))
+
+
+def sail_each(scenarios: Sequence[Scenario], jobs: int = 1) -> Iterator[tuple[Voyage, Score]]:
     """In the order given, with progress on standard error. `jobs` does not change the result."""
-    console, results, failed = Console(stderr=True), [], 0
+    console, failed = Console(stderr=True), 0
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with ExitStack() as stack:
         sailed: Iterator[tuple[Voyage, Score]] = map(_sail_and_score, scenarios)
@@ -47,12 +51,11 @@ def sail_all(scenarios: Sequence[Scenario], jobs: int = 1) -> list[tuple[Voyage,
         bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
         task = stack.enter_context(bar).add_task("Sailing", total=len(scenarios))
         for done, result in enumerate(sailed, 1):
-            results.append(result)
+            yield result
             failed += not result[1].safe
             bar.update(task, advance=1, description=f"Sailing, {failed} failed")
             if not console.is_terminal and done % max(10, len(scenarios) // 10) == 0:
                 console.print(f"{done} of {len(scenarios)} sailed, {failed} failed")
-    return results
 
 
 def summarise_recorded(scenarios: Sequence[Scenario]) -> dict[str, Any] | None:

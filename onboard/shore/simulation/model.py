@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -19,6 +20,7 @@ from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, vector
 from onboard.shore.simulation.conditions import Conditions
 
+USUAL_START = datetime(2026, 6, 1, 12, tzinfo=UTC)
 WARM_UP_S = 60
 MOORED_WARM_UP_S = 240  # leave to go waits for ships that report only every three minutes
 FURTHEST_M = 300_000
@@ -132,6 +134,7 @@ class Scenario:
     arrival_radius_m: float = 50.0
     approach_speed_kn: float | None = None  # absent: the destination is a waypoint
     berthed: bool = False  # she lies at a terminal until she is advised to leave
+    start_time: datetime = USUAL_START  # a route model knows the timetable
     description: str = ""
     weight: float = 1.0  # how much it counts in a suite
     seed: int = 1

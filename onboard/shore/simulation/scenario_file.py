@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import orjson
 import shapely
-from pydantic import Field, field_validator, model_validator
+from pydantic import AwareDatetime, Field, field_validator, model_validator
 
 from onboard.chart.water import Lane
 from onboard.config import checked, read_toml
@@ -20,6 +20,7 @@ from onboard.shore.simulation.conditions import Conditions
 from onboard.shore.simulation.model import (
     FIRST_TARGET_MMSI,
     OPEN_SEA,
+    USUAL_START,
     Expected,
     Scenario,
     Target,
@@ -105,6 +106,7 @@ class _File(Table):
     description: str = ""
     positions: Literal["metres", "lat_lon"]  # no default: either would be misread as the other
     origin: Point | None = None
+    start_time: AwareDatetime = USUAL_START
     weight: float = Field(1.0, gt=0)
     seed: int = Field(1, ge=0)
     domain_m: float | None = Field(None, gt=0)
@@ -199,6 +201,7 @@ def read_scenario(path: Path) -> Scenario:
         water=water,
         lanes=tuple(Lane(area(n.outline), n.kind, n.direction_deg, n.name) for n in file.lanes),
         route=file.route,
+        start_time=file.start_time,
         commands=file.commands,
         recorded=None if own.recorded is None else timed(own.recorded),
         **own.model_dump(include={"arrival_radius_m", "approach_speed_kn", "berthed"}),
@@ -234,6 +237,8 @@ def save_scenario(scenario: Scenario, path: Path) -> None:
         return shapely.get_coordinates(line)[:-1].round(1)
 
     head = pick(scenario, "name", "description", "origin", "weight", "seed", "domain_m")
+    if scenario.start_time != USUAL_START:
+        head["start_time"] = scenario.start_time.isoformat()
     own = {
         "start": scenario.start_m.round(1),
         "destination": scenario.destination_m.round(1),

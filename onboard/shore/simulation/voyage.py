@@ -4,7 +4,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TextIO
 
@@ -21,12 +20,12 @@ from onboard.geo import Array
 from onboard.nmea.encode import tag_block
 from onboard.shore.simulation.equipment import Equipment
 from onboard.shore.simulation.ferry import Ferry, Voyage, along
-from onboard.shore.simulation.model import Scenario
+from onboard.shore.simulation.model import USUAL_START, Scenario
 
 __all__ = ["Voyage", "as_recorded", "sail", "settings_for"]
 
 OPEN_WATER_M = 20_000
-START_S = int(datetime(2026, 6, 1, 12, tzinfo=UTC).timestamp())
+START_S = int(USUAL_START.timestamp())
 
 
 def settings_for(scenario: Scenario, water_file: Path) -> Settings:
@@ -81,13 +80,13 @@ def sail(
     scenario: Scenario,
     on_slice: Callable[[Slice], object] | None = None,
     nmea_log: TextIO | None = None,
-    start_s: int = START_S,
 ) -> Voyage:
     """Until she arrives, grounds or is late. The same scenario gives the same voyage."""
     with tempfile.TemporaryDirectory() as folder:
         engine = Engine(
             settings_for(scenario, Path(folder, "water.geojson")), explains=bool(on_slice)
         )
+    start_s = int(scenario.start_time.timestamp())
     ferry, equipment, slice_ms = Ferry(scenario), Equipment(scenario, start_s), []
     commands = commands_for(scenario)
     while True:

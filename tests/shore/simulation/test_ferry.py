@@ -7,21 +7,7 @@ from onboard.geo import KNOT_MPS
 from onboard.shore.simulation.equipment import Equipment
 from onboard.shore.simulation.ferry import Ferry
 from onboard.shore.simulation.model import Conditions, Target
-from tests.support.simulator import SPEED_MPS, northbound, ship
-
-
-def order(course_deg, speed_mps=SPEED_MPS, **more):
-    said = {"course_deg": course_deg, "speed_kn": speed_mps / KNOT_MPS, "safe": True}
-    return said | {"order_number": course_deg, "text": f"Steer {course_deg}"} | more
-
-
-def steered(scenario, orders):
-    ferry = Ferry(scenario)
-    while True:
-        if ferry.second in orders:
-            ferry.hear(ferry.second, orders[ferry.second], "no fix")
-        if outcome := ferry.step():
-            return ferry.voyage(outcome, [])
+from tests.support.simulator import SPEED_MPS, northbound, order, ship, steered
 
 
 def test_unadvised_she_holds_on_and_advice_before_the_start_is_ignored():

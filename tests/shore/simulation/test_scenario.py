@@ -1,5 +1,6 @@
 import gzip
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 import shapely
 
 from onboard.config import Settings
+from onboard.config.route import Route, Terminal
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS
 from onboard.shore.simulation.changes import aboard, changed
@@ -180,3 +182,36 @@ def test_the_file_in_the_manual_is_read(read):
     scenario = read(manual.split("```toml")[1].split("```")[0])
     assert [target.label for target in scenario.targets] == ["BARGE", "211000002"]
     assert len(scenario.water.interiors) == 1
+
+
+def test_a_file_that_the_first_release_wrote_loads_whole():
+    (old,) = load_scenarios(Path(__file__).parent / "released/river-in-flood.toml")
+    (shipped,) = load_scenarios(SHIPPED / "river-in-flood.toml")
+    assert old.conditions.model_dump() == shipped.conditions.model_dump()
+    for then, now in zip(old.targets, shipped.targets, strict=True):
+        times_s = np.array([0.0, 200])
+        assert position_at(then.track, times_s) == pytest.approx(
+            position_at(now.track, times_s), abs=0.1
+        )
+    assert old.water.equals(shipped.water)
+
+
+@pytest.mark.parametrize("start", ["[-1.1, 50.8]", "[50.8, 179]", "[-50.8, -1.1]"])
+def test_a_target_on_another_sea_is_refused(tmp_path, start):
+    (tmp_path / "a.toml").write_text(
+        'positions = "lat_lon"\n[own]\nstart = [50.8, -1.11]\ndestination = [50.8, -1.1]\n'
+        f'[[targets]]\nname = "FAR"\nstart = {start}\ncourse_deg = 0\nspeed_kn = 5\n'
+    )
+    with pytest.raises(UserError, match=r"'FAR' is never within .* km .* swapped"):
+        load_scenarios(tmp_path / "a.toml")
+
+
+def test_a_route_and_a_start_time_are_kept_and_the_route_must_reach_the_destination(tmp_path):
+    lat, lon = map(float, northbound().frame.to_degrees(northbound().destination_m))
+    route = Route(terminals=[Terminal(name="B", lat=lat, lon=lon, zone_m=200)], calls=[])
+    when = datetime(2020, 12, 5, 9, tzinfo=UTC)
+    save_scenario(northbound(route=route, start_time=when), tmp_path / "a.toml")
+    (read,) = load_scenarios(tmp_path / "a.toml")
+    assert (read.route.model_dump(), read.start_time) == (route.model_dump(), when)
+    with pytest.raises(UserError, match="no terminal at the destination"):
+        northbound(route=route, run_m=900)

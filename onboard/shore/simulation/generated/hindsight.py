@@ -34,7 +34,7 @@ def hindsight_s(scenario: Scenario, spare: float = 1.0) -> float | None:
             reached &= ~(apart_m2 < (spare * domain_m) ** 2)
         if not reached.any():
             break
-        if (left_m := to_go_m[reached].min()) < speed_mps * step_s:
+        if (left_m := to_go_m[reached].min()) <= 0:
             return float(time_s + left_m / speed_mps)
         padded, (wide, high) = np.pad(reached, 4), reached.shape
         reached = afloat & np.any([padded[i : i + wide, j : j + high] for i, j in _MOVES], axis=0)
