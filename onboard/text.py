@@ -1,5 +1,7 @@
 """Times, counts and outside text, as people read them."""
 
+from time import gmtime, strftime
+
 
 def printable(text: str) -> str:
     """Outside text must not move the cursor or change the terminal."""
@@ -12,6 +14,10 @@ def clock(time: str) -> str:
 
 def moment(time: str) -> str:
     return f"{time[:10]} {clock(time)}"
+
+
+def utc(time_s: float) -> str:
+    return strftime("%Y-%m-%d %H:%M:%S", gmtime(time_s))
 
 
 def duration(seconds: float) -> str:
