@@ -16,15 +16,18 @@ import structlog
 from onboard.config import Settings
 from onboard.engine import Engine
 from onboard.errors import UserError
-from onboard.events import SLICE_S, Command, Event, SourceChange, Tick
-from onboard.feeds import recording
+from onboard.events import SLICE_S, Command, Event, Line, SourceChange, Tick
+from onboard.feeds import attachments, recording
 from onboard.feeds.live import Feed
 from onboard.outputs.display import Display
 from onboard.outputs.mqtt import Publisher, first_of
 from onboard.outputs.recorder import Recorder
 from onboard.record import Slice
 from onboard.service.clock import Clock
+from onboard.service.faults import Faults
+from onboard.service.fitness import unfit
 from onboard.service.memory import Memory
+from onboard.service.recent import Recent
 from onboard.service.systemd import notify
 from onboard.service.worker import Worker
 
@@ -37,33 +40,52 @@ log = structlog.get_logger()
 
 
 class Daemon:
-    """Make it inside the event loop, and await `run`."""
+    """Make it inside the event loop, and await `run`. Only a `trainer` takes simulated input."""
 
     def __init__(
-        self, settings: Settings, state: Path, recordings: Path, clock: Clock | None = None
+        self,
+        settings: Settings,
+        state: Path,
+        recordings: Path,
+        clock: Clock | None = None,
+        *,
+        trainer: bool = False,
     ) -> None:
-        if not settings.inputs:
-            raise UserError("there is nothing to listen to: add an [[inputs]] table with a url")
+        if reasons := unfit(settings):
+            raise UserError("; ".join(reasons))
         self.ready, self.stop = asyncio.Event(), asyncio.Event()
         self.watchers: list[Callable[[dict[str, Any]], None]] = []
         self.publisher = Publisher(settings.mqtt)
-        self._settings, self._loop = settings, asyncio.get_running_loop()
+        self._settings, self._trainer, self._loop = settings, trainer, asyncio.get_running_loop()
         self._clock = clock or Clock()
         self._engine = Engine(settings, patient=True)
+        self._recent = Recent(state, self._clock)
+        self._recalled = self._recall()
         self.display = Display(settings, self._engine, self._submit)
-        self._feeds = [Feed(spec, self.take, self._clock) for spec in settings.inputs]
-        self._memory = Memory(state)
+        self._feeds = [Feed(spec, self.take, self._clock, trainer) for spec in settings.inputs]
+        self._memory, self._faults = Memory(state), Faults()
         self._remembered = self._memory.load()
         for command in self._remembered:
             list(self._engine.feed(command))
         self._recorder = None
         if settings.recorder.enabled:
-            water = settings.route.water
-            self._water = water.read_text(encoding="utf-8-sig") if water else None
+            self._water = attachments.water_of(settings)
+            self._models = self._engine.versions, attachments.models_of(settings)
             self._recorder = Recorder(recordings, settings.recorder.budget_mb, self._header)
         self._due_s = self._slice_s = self._slowest_s = 0.0
         self._late = self._turned_away = 0
         self._logged: dict[str, Any] = {}
+
+    def _recall(self) -> list[Event]:
+        events = self._recent.load()
+        try:
+            if events:
+                self._engine.recall(events)
+                log.info("picture taken up", lines=len(events) - 1)
+        except Exception:  # what ended the last run must not end this one
+            log.exception("the recent picture cannot be taken up")
+            self._engine, events = Engine(self._settings, patient=True), []
+        return events
 
     async def run(self) -> None:
         """Until SIGTERM, SIGINT or `stop`."""
@@ -81,6 +103,7 @@ class Daemon:
             if self._recorder:
                 self._recorder.start()
                 undo.callback(self._recorder.stop)
+            undo.callback(self._recent.save)
             self._worker = Worker(self._engine, self._made, self._obeyed)
             undo.callback(self._worker.stop)
             undo.callback(notify, "STOPPING=1")
@@ -103,6 +126,13 @@ class Daemon:
     async def _tick(self) -> None:
         while True:
             self.take(Tick(now_s := self._clock()))
+            causes = {
+                "recorder": self._recorder.fault if self._recorder else None,
+                "state_file": self._memory.fault,
+                "broker": self.publisher.fault,
+            }
+            for fault in self._faults.changes(causes, now_s):
+                self.take(fault)
             to_slice_s = self._engine.due_clock_s - now_s
             await asyncio.sleep(to_slice_s + _JUST_AFTER_S if 0 <= to_slice_s < TICK_S else TICK_S)
 
@@ -115,8 +145,11 @@ class Daemon:
             )
         if not self._worker.take(event):
             self._turned_away += 1
-        elif self._recorder:
+            return
+        if self._recorder:
             self._recorder.add(event)
+        if type(event) is Line:
+            self._recent.add(event)
 
     def _obey(self, command: Command) -> str | None:
         if (refusal := self._engine.check(command)) is None:
@@ -128,6 +161,9 @@ class Daemon:
         self.take(command._replace(clock_s=self._clock()))
 
     def _header(self, run: str) -> bytes:
+        if self._models[0] != self._engine.versions:  # one was refused, and has been mended
+            self._models = self._engine.versions, attachments.models_of(self._settings)
+        recalled, self._recalled = self._recalled, []
         return recording.header(
             run,
             self._settings,
@@ -135,6 +171,8 @@ class Daemon:
             models=self._engine.versions,
             remembered=[tuple(command) for command in self._remembered],
             water=self._water,
+            own_models=self._models[1],
+            recalled=recording.recallable(recalled),
         )
 
     # These three run in the engine's thread.
@@ -150,6 +188,7 @@ class Daemon:
             for made in slices:
                 self._recorder.add(recording.note("#slice", made.record))
         self._remember()
+        self._recent.save()
 
     def _obeyed(self) -> None:
         self._remember()
@@ -185,6 +224,7 @@ class Daemon:
             "broker": {"state": "down" if fault else "connected", "detail": fault or ""},
             "recorder": self._recorder.health() if self._recorder else _NOT_RECORDING,
             "state_file": self._memory.health(),
+            "trainer": self._trainer,
         }
 
     def _log_changes(self, record: dict[str, Any]) -> None:

@@ -13,7 +13,7 @@ from onboard.errors import UserError
 
 if TYPE_CHECKING:
     from onboard.engine import Slice
-    from onboard.replay.playback import Playback
+    from onboard.replay.playback import Playback, Reader
 
 app = typer.Typer()
 
@@ -23,13 +23,31 @@ Output = Callable[["Slice"], object]
 @app.command("replay")
 def replay(
     logs: Annotated[
-        list[Path], typer.Argument(help="NMEA logs or recordings, in order; - is standard input.")
+        list[Path],
+        typer.Argument(
+            help="NMEA logs or recordings in order, or AIS history; - is standard input."
+        ),
     ],
     config: Annotated[
         Path | None, typer.Option(help="Settings. Without it, a recording uses its own.")
     ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="TABLE.KEY=VALUE", help="Such as planner.economy_weight=0.3."
+        ),
+    ] = None,
     mmsi: Annotated[
         int | None, typer.Option(min=1, max=999_999_999, help="See the log from this vessel.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="UTC", help="Such as 2026-06-01T06:00 or 06:00.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option("--to", metavar="UTC", help="A bare date means all of that day.")
+    ] = None,
+    vessels: Annotated[
+        Path | None, typer.Option(help="Names, kinds and sizes for the vessels of AIS history.")
     ] = None,
     jsonl: Annotated[
         bool, typer.Option("--jsonl", help="Print each slice as JSON, in place of the summary.")
@@ -50,9 +68,13 @@ def replay(
         bool, typer.Option("--display", help="Serve the bridge display, with a timeline.")
     ] = False,
 ) -> None:
-    """Run recorded input through the same engine as the daemon."""
-    from onboard.config import load_settings
+    """Run a log, or a ferry's AIS history, through the daemon's engine, and score the day."""
+    from onboard.config import Settings, load_settings
+    from onboard.config.changes import changed_settings
+    from onboard.feeds.logs import read_logs
     from onboard.replay.playback import Playback, paced
+    from onboard.replay.tables import are_tables
+    from onboard.replay.window import Window
 
     if speed is not None and not speed >= 0.01:
         raise UserError("--speed must be 0.01 or more")
@@ -62,14 +84,36 @@ def replay(
         raise UserError("--report and --csv name the same file")
     settings = load_settings(config) if config else None
     brief = not (jsonl or mqtt or report or csv or display)
-    playback = Playback(logs, settings, mmsi=mmsi, brief=brief, explains=display, warn=_say)
-    gc.freeze()  # or every full collection, and the exit, would walk all the libraries
-    if display:
-        from onboard.outputs.display.replay import serve_replay
-
-        serve_replay(playback, settings.display if settings else None)
-        return
+    window, changes = Window.read(start, end), changes or []
     with ExitStack() as stack:
+        read: Reader = read_logs
+        if are_tables(logs):
+            from onboard.shore.history import open_history
+            from onboard.shore.shadow import as_heard, first_heard_s
+
+            mmsi = mmsi or changed_settings(settings or Settings(), changes).ship.mmsi
+            history = stack.enter_context(open_history(logs, vessels))
+            window = window.dated(first_heard_s(history, mmsi))
+            read = lambda _: as_heard(history, mmsi, window)  # noqa: E731
+        elif vessels:
+            raise UserError("--vessels goes with AIS history, and these files are logs")
+        playback = Playback(
+            logs,
+            settings,
+            mmsi=mmsi,
+            changes=changes,
+            window=window,
+            read=read,
+            brief=brief,
+            explains=display,
+            warn=_say,
+        )
+        gc.freeze()  # or every full collection, and the exit, would walk all the libraries
+        if display:
+            from onboard.outputs.display.replay import serve_replay
+
+            serve_replay(playback, settings.display if settings else None)
+            return
         outputs: list[Output] = []
         if report:
             from onboard.shore.report.page import reporting
@@ -112,7 +156,8 @@ def _play(
             output(item)
     if not played:
         raise UserError(f"nothing to replay: {' '.join(playback.lacks) or 'the log is too short'}")
-    terminal.finish()
+    if not jsonl:
+        terminal.finish()
     if size and size["size_from"] != "settings":
         _say(f"own ship is taken as {own_size(size)}")
     for lack in playback.lacks:

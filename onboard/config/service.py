@@ -52,6 +52,10 @@ class Mqtt(Table):
             raise ValueError("credentials_file needs a url: the embedded broker has no passwords")
         return self
 
+    def apart(self, kind: str) -> Self:
+        """With a prefix beside the live one, not under it, where `prefix/#` would take it in."""
+        return self.model_copy(update={"prefix": f"{self.prefix.removesuffix(f'-{kind}')}-{kind}"})
+
     @property
     def tls(self) -> bool:
         return urlsplit(self.url or "").scheme == "mqtts"

@@ -5,26 +5,26 @@ Sentences are ordinary tag-block NMEA, which other tools read. Everything else i
 """
 
 import re
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial, reduce
 from operator import xor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from pydantic import TypeAdapter
 
-from onboard.config import Settings, checked
+from onboard.config import Settings
 from onboard.errors import UserError
-from onboard.events import Command, Event, Line, SourceChange, Tick
+from onboard.events import Command, Event, Line, ServiceFault, SourceChange, Tick
+from onboard.feeds.attachments import unpack
 
-FORMAT = 1
+FORMAT = 2  # format 1 had no faults, recalled lines or models, and reads the same
 MAGIC = b"#ferrypilot-recording "
 GZIP_WBITS = 31
-MAX_LINE_BYTES = 200_000_000  # the header holds the whole water file
+MAX_LINE_BYTES = 200_000_000  # the header holds the water and the models
 # The tables that decide what a slice says. The others may name private files and addresses.
 RECORDED_TABLES = {"ship", "route", "planner", "models", "inputs", "tracking", "alerts"}
 
@@ -33,6 +33,7 @@ _KINDS: dict[bytes, Any] = {
     b"#tick": Tick,
     b"#command": Command,
     b"#source": SourceChange,
+    b"#fault": ServiceFault,
 }
 _NAMES = {kind: name.decode() for name, kind in _KINDS.items()}
 _SENTENCE = re.compile(r"[$!][ -~]*")
@@ -133,7 +134,7 @@ def _parse_header(line: bytes, path: Path) -> dict[str, Any]:
     if newer:
         raise UserError(
             f"{path}: recording format {content['format']} needs a later ferrypilot; "
-            f"this one reads format {FORMAT}"
+            f"this one reads up to format {FORMAT}"
         )
     return content
 
@@ -171,9 +172,9 @@ def recorded_slices(path: Path) -> Iterator[dict[str, Any]]:
     return (orjson.loads(line[7:]) for line in lines(path) if line.startswith(b"#slice "))
 
 
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="ferrypilot-")
+def recallable(events: Iterable[Event]) -> str:
+    """For the header's `recalled`: what the engine took up from before the start."""
+    return b"".join(map(encode, events)).decode()
 
 
 @dataclass
@@ -183,16 +184,23 @@ class Run:
     name: str | None  # None: not our recordings
     paths: list[Path] = field(default_factory=list)
 
-    def settings(self) -> Settings | None:
-        """What the daemon ran with, including its own copy of the water."""
-        if (content := read_header(self.paths[0])) is None:
+    def opening(self) -> "Opening | None":
+        if self.name is None or (content := read_header(self.paths[0])) is None:
             return None
-        if (water := content.get("water")) is not None:
-            text = water.encode()
-            copy = Path(_scratch().name) / f"water-{zlib.crc32(text):08x}.geojson"
-            copy.write_bytes(text)
-            content["settings"].setdefault("route", {})["water"] = copy
-        return checked(Settings, content["settings"], self.paths[0])
+        try:
+            recalled = map(decode, content.get("recalled", "").encode().splitlines())
+            versions = dict(content.get("models") or {})
+            return Opening(unpack(content), versions, [event for event in recalled if event])
+        except (ValueError, TypeError, AttributeError, IsADirectoryError):
+            raise UserError(f"{self.paths[0]}: the recording's header is damaged") from None
+
+
+class Opening(NamedTuple):
+    """How the daemon's engine stood when a file began."""
+
+    settings: dict[str, Any]  # unchecked, since a replay may bring its own
+    versions: dict[str, str | None]
+    recalled: list[Event]
 
 
 def _recordings_in(folder: Path) -> list[Path]:

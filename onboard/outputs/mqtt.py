@@ -24,6 +24,7 @@ from onboard.feeds.links import back_off, cause
 
 PARTS = ("advice", "handover", "alerts", "health", "targets")
 ANSWER_WITHIN_S = 3.0
+UNHEARD_ALLOWED = 2
 MAX_COMMAND_BYTES = 4096
 
 Record = dict[str, Any]
@@ -57,22 +58,47 @@ def _parse_command(payload: bytes) -> Command | None:
     return None
 
 
+class _Client(aiomqtt.Client):
+    def _on_socket_register_write(self, client: Any, userdata: Any, sock: Any) -> None:
+        """aiomqtt would watch a socket that the broker has closed meanwhile, and raise."""
+
+        def watch() -> None:
+            if sock.fileno() >= 0:
+                self._loop.add_writer(sock.fileno(), client.loop_write)
+
+        self._loop.call_soon_threadsafe(watch)
+
+
 class Publisher:
-    """`connected` serves a replay. The daemon keeps `run` going and calls `offer`."""
+    """`connected` serves a replay. The daemon keeps `run` going and calls `offer`.
+
+    A broker may acknowledge a message that its rules deny, so we listen for our own to come back.
+    """
 
     def __init__(self, mqtt: Mqtt) -> None:
         self.mqtt = mqtt
         self.address = mqtt.address
-        self.fault: str | None = "connecting"
+        self._down: str | None = "connecting"
         self._login: dict[str, Any] = {"tls_context": _tls_context(mqtt)} if mqtt.tls else {}
         if path := mqtt.credentials_file:
             self._login |= checked(Credentials, read_toml(path), path).model_dump()
         self._offered = asyncio.Event()
         self._latest: tuple[Record, float] = {}, 0.0
+        self._unheard: dict[str, int] = {}  # messages on each topic since one last came back
 
     @property
     def url(self) -> str:
         return self.mqtt.url or "mqtt://{}:{}".format(*self.address)
+
+    @property
+    def fault(self) -> str | None:
+        denied = [topic for topic, sent in self._unheard.items() if sent > UNHEARD_ALLOWED]
+        return self._down or (self._denial(denied) if denied else None)
+
+    def _denial(self, topics: list[str]) -> str:
+        named = self._topic("#") if len(topics) >= len(PARTS) else ", ".join(topics)
+        rule = f"topic readwrite {self._topic('#')}"
+        return f"the broker denies {named}; its rules for this user need `{rule}`"
 
     def _topic(self, name: str) -> str:
         return f"{self.mqtt.prefix}/{name}"
@@ -81,7 +107,7 @@ class Publisher:
     async def _client(self, will: aiomqtt.Will | None = None) -> AsyncIterator[aiomqtt.Client]:
         # Only MQTT 5 tells a present subscriber that a message was published as retained.
         needs_5 = self.mqtt.commands and self.mqtt.url
-        client = aiomqtt.Client(
+        client = _Client(
             *self.address,
             protocol=aiomqtt.ProtocolVersion.V5 if needs_5 else aiomqtt.ProtocolVersion.V311,
             will=will,
@@ -126,17 +152,37 @@ class Publisher:
         """One connection that sends every record, or fails."""
         try:
             async with self._online() as client:
+                if denial := await self._try_status(client):
+                    raise aiomqtt.MqttError(denial)
                 yield partial(self._send, client)
         except aiomqtt.MqttError as error:
             raise UserError(f"broker {self.url}: {error}") from None
 
     async def probe(self) -> str | None:
-        """Why the broker does not let us in, or None. Nothing is published."""
+        """Why the broker does not let us in or pass our messages on, or None."""
         try:
-            async with self._client():
-                return None
+            async with self._client() as client:
+                return await self._try_status(client)
         except aiomqtt.MqttError as error:
             return str(error)
+
+    async def _try_status(self, client: aiomqtt.Client) -> str | None:
+        """Repeat the present status, which tells no subscriber anything new, and listen for it."""
+        topic, status = self._topic("status"), b"offline"
+        await client.subscribe(topic)
+        await self._catch_up(client)
+        while len(client.messages):
+            status = (await anext(client.messages)).payload
+        await client.publish(topic, status, qos=1)
+        try:
+            await asyncio.wait_for(anext(client.messages), ANSWER_WITHIN_S)
+        except TimeoutError:
+            return self._denial([topic])
+        return None
+
+    async def _catch_up(self, client: aiomqtt.Client) -> None:
+        """Ask the broker something that it must answer, and that no subscriber sees."""
+        await client.unsubscribe(self._topic("probe"))
 
     def offer(self, record: Record, late_s: float = 0.0) -> None:
         """Send this in place of anything still waiting. Never blocks."""
@@ -151,16 +197,19 @@ class Publisher:
                 async with self._online() as client:
                     await self._subscribe(client)
                     log.info("broker connected", broker=self.url)
-                    self.fault, pauses = None, back_off()
+                    self._down, pauses = None, back_off()
                     await first_of(self._relay(client), self._listen(client, obey), stop.wait())
             except aiomqtt.MqttError as error:
-                if self.fault != str(error):
+                if self._down != str(error):
                     log.warning("broker down", broker=self.url, cause=str(error))
-                self.fault = str(error)
+                self._down = str(error)
                 await first_of(asyncio.sleep(next(pauses)), stop.wait())
 
     async def _subscribe(self, client: aiomqtt.Client) -> None:
         await client.subscribe(self._topic("status"))
+        if self.mqtt.url:  # the embedded broker has no rules
+            self._unheard = {self._topic(part): 0 for part in PARTS} | self._unheard
+            await client.subscribe([(topic, 0) for topic in self._unheard])
         if self.mqtt.commands:
             options = SubscribeOptions(qos=1, retainAsPublished=True) if self.mqtt.url else None
             await client.subscribe(self._topic("command"), options=options)
@@ -168,17 +217,19 @@ class Publisher:
     async def _relay(self, client: aiomqtt.Client) -> None:
         while True:
             await self._offered.wait()
-            # A frozen broker would take the advice now and deliver it when it thaws. So first ask
-            # it something that it must answer, and that no subscriber sees.
-            await client.unsubscribe(self._topic("probe"))
+            # A frozen broker would take the advice now and deliver it when it thaws.
+            await self._catch_up(client)
             self._offered.clear()
             record, fresh_until = self._latest
             if time.monotonic() < fresh_until:
+                self._unheard = {topic: sent + 1 for topic, sent in self._unheard.items()}
                 await self._send(client, record)
 
     async def _listen(self, client: aiomqtt.Client, obey: Callable[[Command], str | None]) -> None:
         async for message in client.messages:
-            if message.topic.value == self._topic("command") and self.mqtt.commands:
+            if message.topic.value in self._unheard:
+                self._unheard[message.topic.value] = 0
+            elif message.topic.value == self._topic("command") and self.mqtt.commands:
                 await self._answer(client, message, obey)
             elif message.payload == b"offline":  # the late will of a connection that we gave up
                 await self._say(client, "online")

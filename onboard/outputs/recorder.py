@@ -15,13 +15,14 @@ from typing import Any
 
 import structlog
 
-from onboard.events import Event
+from onboard.events import Event, Tick
 from onboard.feeds import recording
 from onboard.feeds.links import cause
 
 FLUSH_S = 0.5
 FILE_S = 3600
-STUCK_S = 30
+# Half a minute, counted in the daemon's ticks: a pause of the whole process is no stuck disk.
+STUCK_TICKS = 150
 KEEP_FREE_BYTES = 200e6
 _OURS = re.compile(r"ferrypilot-(\d{6,})-\d{8}T\d{6}Z\.nmea\.gz")
 
@@ -68,7 +69,7 @@ class Recorder:
         self._used = 0
         self._free: int | None = None
         self._fault: str | None = None
-        self._flushed_s = time.monotonic()
+        self._ticks_unflushed = 0
         self._gap = False
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._keep, name="recorder", daemon=True)
@@ -83,6 +84,7 @@ class Recorder:
 
     def add(self, item: Event | bytes) -> None:
         """Queue an event or a finished line. Any thread may call this."""
+        self._ticks_unflushed += type(item) is Tick
         if self._stuck:
             self._gap = True
         else:
@@ -90,10 +92,14 @@ class Recorder:
 
     @property
     def _stuck(self) -> bool:
-        return time.monotonic() - self._flushed_s > STUCK_S
+        return self._ticks_unflushed > STUCK_TICKS
+
+    @property
+    def fault(self) -> str | None:
+        return "the disk does not answer" if self._stuck else self._fault
 
     def health(self) -> dict[str, Any]:
-        fault = "the disk does not answer" if self._stuck else self._fault
+        fault = self.fault
         return {
             "state": "failed" if fault else "recording",
             "detail": fault or "",
@@ -119,7 +125,7 @@ class Recorder:
         if fault != self._fault:
             report = log.error if fault else log.info
             report("recorder failed" if fault else "recording", folder=self.folder, cause=fault)
-        self._fault, self._flushed_s = fault, time.monotonic()
+        self._fault, self._ticks_unflushed = fault, 0
         if self._gap:  # events are missing, so what follows must be replayed as a run of its own
             self._gap, self._run = False, uuid.uuid4().hex
             self._close()

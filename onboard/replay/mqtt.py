@@ -15,8 +15,7 @@ from onboard.outputs.mqtt import Publisher
 def replay_broker(url: str, live: Mqtt) -> Mqtt:
     """The live broker's password and certificates go to no other broker."""
     asked = live if url == live.url else checked(Mqtt, {"url": url}, Path("--mqtt"))
-    # Beside the live prefix and not under it, where `prefix/#` would take it in.
-    return asked.model_copy(update={"prefix": f"{live.prefix}-replay", "commands": False})
+    return asked.model_copy(update={"prefix": live.apart("replay").prefix, "commands": False})
 
 
 @contextmanager

@@ -7,8 +7,8 @@ class Clock:
     """UTC at the start plus monotonic time since, to the millisecond, so that it never steps."""
 
     def __init__(self) -> None:
-        self._zero_s = time.time() - time.monotonic()
+        self.zero_s = time.time() - time.monotonic()
         self.started_s = self()
 
     def __call__(self) -> float:
-        return round((self._zero_s + time.monotonic()) * 1000) / 1000
+        return round((self.zero_s + time.monotonic()) * 1000) / 1000

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onboard.config import load_settings
+from onboard.config import Settings, load_settings
 from onboard.errors import UserError
-from onboard.events import Command, Line, SourceChange, Tick
+from onboard.events import Command, Line, ServiceFault, SourceChange, Tick
 from onboard.feeds import recording
 from onboard.nmea import encode
 
@@ -36,6 +36,7 @@ def write(path, data):
     | st.builds(Tick, clocks)
     | st.builds(Command, texts, st.none() | texts | st.floats(0, 1), clocks, texts)
     | st.builds(SourceChange, texts, st.booleans(), texts, clocks)
+    | st.builds(ServiceFault, texts, st.none() | texts, clocks)
 )
 def test_every_event_comes_back_exactly_from_one_line(event):
     (line,) = recording.encode(event).splitlines()
@@ -82,9 +83,9 @@ def test_runs_bring_their_settings_and_water_but_no_secrets(tmp_path):
     ]
     runs = recording.split_runs(paths)
     assert [run.paths for run in runs] == [paths[:2], paths[2:3], paths[3:]]
-    settings = runs[0].settings()
+    settings = Settings(**runs[0].opening().settings)
     assert (settings.ship.length_m, settings.route.water.read_text()) == (40, "the water")
-    assert runs[2].settings() is None
+    assert runs[2].opening() is None
     assert b"private" not in data
     write(tmp_path / "cut short", data[:40])
     assert recording.split_runs([tmp_path]) == runs[:2]
@@ -92,7 +93,7 @@ def test_runs_bring_their_settings_and_water_but_no_secrets(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
-    [(b'"format":1', b'"format":2', "later ferrypilot"), (b'"run"', b"", "header is damaged")],
+    [(b'"format":', b'"format":9', "later ferrypilot"), (b'"run"', b"", "header is damaged")],
 )
 def test_a_newer_or_damaged_header_is_refused(tmp_path, old, new, complaint):
     with pytest.raises(UserError, match=complaint):

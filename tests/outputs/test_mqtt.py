@@ -198,6 +198,60 @@ def test_the_mosquitto_sample_with_tls_and_credentials_from_a_file(tmp_path, nee
     assert "hunter2" not in "".join(capsys.readouterr())
 
 
+@pytest.fixture
+def ruled(tmp_path, need):
+    """Starts Mosquitto with these rules, and gives settings that log in as the daemon."""
+    need(MOSQUITTO, "mosquitto")
+    (tmp_path / "passwd").write_text("ferrypilot:hunter2\n")
+    subprocess.run(["mosquitto_passwd", "-U", tmp_path / "passwd"], check=True, capture_output=True)
+    (secret := tmp_path / "mqtt.toml").write_text('username = "ferrypilot"\npassword = "hunter2"')
+    settings = f"listener {{port}} {HOST}\npassword_file {tmp_path}/passwd\nacl_file {tmp_path}/acl"
+    with Mosquitto(tmp_path, settings) as broker:
+
+        def start(rules):
+            (tmp_path / "acl").write_text(rules)
+            return Mqtt(url=broker.start().url, credentials_file=secret)
+
+        yield start
+
+
+async def offer_slices(publisher, number):
+    for _ in range(number):
+        publisher.offer(record())
+        await soon(lambda: not publisher._offered.is_set())
+
+
+def test_the_sample_rules_allow_a_replay_and_another_prefix_and_a_denial_is_found(ruled):
+    live = ruled((CONFIG / "mosquitto" / "ferrypilot.acl").read_text())
+
+    async def scenario():
+        for prefix in ("ferrypilot", "york", "ferrypilot/york"):
+            mqtt = live.model_copy(update={"prefix": prefix})
+            for allowed in (mqtt, mqtt.apart("replay"), mqtt.apart("trainer")):
+                assert await Publisher(allowed).probe() is None
+            async with running(mqtt) as (publisher, _):
+                await offer_slices(publisher, 5)
+                await soon(lambda: publisher.fault is None)
+        denied = Publisher(live.model_copy(update={"prefix": "fleet/york"}))
+        assert "need `topic readwrite fleet/york/#`" in await denied.probe()
+        with pytest.raises(UserError, match="denies fleet/york/status"):
+            async with denied.connected():
+                pass
+
+    asyncio.run(scenario())
+
+
+def test_the_daemon_notices_which_topics_are_denied(ruled):
+    mqtt = ruled("user ferrypilot\ntopic deny ferrypilot/advice\ntopic readwrite ferrypilot/#\n")
+
+    async def scenario():
+        async with running(mqtt) as (publisher, _):
+            await offer_slices(publisher, 3)
+            await soon(lambda: "the broker denies ferrypilot/advice;" in (publisher.fault or ""))
+
+    asyncio.run(scenario())
+
+
 def test_a_job_that_swallows_its_cancellation_does_not_block_the_stop():
     async def deaf_once():
         with suppress(asyncio.CancelledError):

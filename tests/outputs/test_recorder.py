@@ -1,10 +1,11 @@
 import gzip
 import random
 import shutil
+import time
 from types import SimpleNamespace
 
 from onboard.config import Settings
-from onboard.events import Line
+from onboard.events import Line, Tick
 from onboard.feeds import recording
 from onboard.outputs import recorder
 from onboard.outputs.recorder import Recorder
@@ -66,14 +67,22 @@ def test_it_recovers_from_an_unusable_or_deleted_folder(tmp_path):
         assert keeper.health()["state"] == "recording"
 
 
-def test_a_stuck_disk_costs_no_memory_and_starts_a_new_run(tmp_path, monkeypatch):
+def test_a_pause_of_the_whole_process_is_no_stuck_disk(tmp_path, monkeypatch):
+    keeper = make(tmp_path)
+    before = fill(keeper, 1)
+    monkeypatch.setattr(time, "monotonic", lambda then_s=time.monotonic(): then_s + 40)  # noqa: B008
+    after = fill(keeper, 1)
+    assert list(recording.read_recording(*tmp_path.iterdir())) == before + after
+
+
+def test_a_stuck_disk_costs_no_memory_and_starts_a_new_run(tmp_path):
     keeper = make(tmp_path)
     keeper.flush()
-    with monkeypatch.context() as patch:
-        patch.setattr(recorder, "STUCK_S", -1)
-        keeper.add(Line("a", "$lost", None, 1.0))
-        assert keeper.health()["detail"] == "the disk does not answer"
+    for tick in range(10 * recorder.STUCK_TICKS):
+        keeper.add(Tick(tick / 5))
+    assert keeper.health()["detail"] == "the disk does not answer"
     keeper.flush()
     keeper.flush()
     runs = recording.split_runs(sorted(tmp_path.iterdir()))
-    assert [list(recording.read_recording(*run.paths)) for run in runs] == [[], []]
+    kept = [len(list(recording.read_recording(*run.paths))) for run in runs]
+    assert kept == [recorder.STUCK_TICKS, 0]

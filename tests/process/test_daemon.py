@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from onboard.feeds.recording import recorded_slices
+from onboard.nmea.encode import SIMULATED_TAG
 from onboard.outputs.mqtt import PARTS
 from tests.support.service import (
     FERRYPILOT,
@@ -79,12 +80,38 @@ def test_serial_and_udp_in_advice_out_and_the_recording_replays_it(tmp_path, kee
         assert heard.bodies(part)[0][part] == by_time[heard.bodies(part)[0]["time"]][part]
 
 
+@pytest.mark.parametrize("trainer", [False, True])
+def test_only_a_trainer_takes_simulated_sentences_and_it_never_passes_for_live(
+    tmp_path, keep, trainer
+):
+    daemon = keep(Daemon(tmp_path))
+    send, mark = udp(daemon.port), SIMULATED_TAG.encode()
+    keep(Bridge(lambda data: send(b"".join(mark + line for line in data.splitlines(True)))))
+    daemon.start(*["--trainer"] * trainer)
+    heard = keep(Subscriber(daemon.broker_port, f"ferrypilot{'-trainer' * trainer}/#"))
+    health = heard.next("health", lambda health: health["rejects"] or health["gps"])["health"]
+    assert health["service"]["trainer"] == trainer
+    assert (bool(health["gps"]), "simulated" in health["rejects"]) == (trainer, not trainer)
+    assert daemon.stop() == 0
+    kept = {path.name for path in (tmp_path / "ferry.state").iterdir()}
+    assert ("state.json" in kept, (daemon.recordings / "trainer").exists()) == (
+        not trainer,
+        trainer,
+    )
+
+
 @pytest.mark.parametrize(
     ("kind", "settings", "complaint"),
     [
         (socket.SOCK_DGRAM, "mqtt.embedded_port = 0", "udp://127.0.0.1:{port}: the port is in use"),
         (socket.SOCK_STREAM, "mqtt.embedded_port = {port}", "change mqtt.embedded_port"),
         (socket.SOCK_STREAM, 'mqtt.url = "mqtt://me:secret@127.0.0.1"', "use credentials_file"),
+        (socket.SOCK_STREAM, "planner.look_ahead = false", "unchecked advice"),
+        (
+            socket.SOCK_STREAM,
+            'ship.turn_rate_deg_s = 3\nroute.terminals = [{{name = "A", lat = 1, lon = 1}}]',
+            "set service_speed_kn, acceleration_mps2 from",
+        ),
     ],
 )
 def test_a_start_that_cannot_work_gets_one_line(tmp_path, kind, settings, complaint):

@@ -57,6 +57,18 @@ def assert_nothing_stale(heard):
     assert all(m.arrived_s < utc_s(m.body["valid_until"]) for m in advised)
 
 
+def alert_named(heard, name):
+    body = heard.next("alerts", lambda alerts: name in [alert["id"] for alert in alerts])
+    return next(alert for alert in body["alerts"] if alert["id"] == name)
+
+
+def assert_replays_exactly(daemon):
+    paths = sorted(daemon.recordings.iterdir())
+    live = [record for path in paths for record in recorded_slices(path)]
+    replayed = {item.record["time"]: item.record for item in Playback([daemon.recordings])}
+    assert [replayed.get(record["time"]) for record in live] == live
+
+
 def source(health, name):
     return next(row for row in health["sources"] if row["name"] == name)
 
@@ -118,6 +130,7 @@ def test_broker_absent_killed_and_frozen(tmp_path, keep, broker):
         return record and record["health"]["service"]["broker"]["state"] == "down" and record
 
     until(lambda: (record := shown_down()) and record["advice"])
+    until(lambda: "service:broker" in [a["id"] for a in (shown_down() or {}).get("alerts", ())])
     heard = keep(Subscriber(broker.start().port))
     heard.next("advice", bool)
 
@@ -214,6 +227,7 @@ def test_a_corrupt_model_and_a_full_disk(tmp_path, under_way, need):
 
     disk = Path(f"/proc/{daemon.process.pid}/root{state}")
     until((disk / "state.json").exists)
+    until(lambda: any(recorded_slices(min((disk / "recordings").iterdir()))))
     with pytest.raises(OSError, match="No space"):
         (disk / "filler").write_bytes(bytes(2_000_000))
     shutil.copy(MODELS / "policy" / "model.onnx", model)
@@ -225,6 +239,9 @@ def test_a_corrupt_model_and_a_full_disk(tmp_path, under_way, need):
     full = heard.next("health", recorder_is("failed"))
     assert full["health"]["service"]["recorder"]["detail"] == "No space left on device"
     assert advice_at(heard, full)
+    alert = alert_named(heard, "service:recorder")
+    assert (alert["priority"], alert["audible"]) == ("warning", True)
+    assert "No space left on device" in alert["text"]
     heard.command(name="take_over")
     until(lambda: "take_over" in (disk / "state.json").read_text())
 
@@ -237,7 +254,7 @@ def test_a_corrupt_model_and_a_full_disk(tmp_path, under_way, need):
 
 def test_sigkill_and_restart_in_mid_crossing(tmp_path, broker, under_way):
     daemon = Daemon(tmp_path, mqtt=f'url = "{broker.start().url}"\ncommands = true')
-    _, heard = under_way(daemon)
+    bridge, heard = under_way(daemon)
     heard.next("advice", bool)
     heard.command(name="destination", value="East")
     heard.command(name="take_over")
@@ -245,6 +262,7 @@ def test_sigkill_and_restart_in_mid_crossing(tmp_path, broker, under_way):
     (recording,) = daemon.recordings.iterdir()
     until(lambda: any(getattr(e, "name", "") == "take_over" for e in read_recording(recording)))
 
+    bridge.ais = False  # so whatever is known of her after the restart was taken up
     daemon.kill()
     killed_s = time.time()
     until(lambda: heard.bodies("status")[-1] == "offline")
@@ -252,14 +270,28 @@ def test_sigkill_and_restart_in_mid_crossing(tmp_path, broker, under_way):
     first = heard.next("handover", after_s=killed_s)
     assert first["handover"]["taken_over"]
     assert advice_at(heard, first) is None
+    (target,) = heard.next("targets", after_s=killed_s)["targets"]
+    assert (target["name"], target["length_m"], target["cog_deg"]) == ("ALMA", 80, 270)
     assert heard.bodies("status")[-1] == "online"
+    bridge.ais = True
     heard.command(name="hand_back")
     advice_returns(heard)
     route = daemon.shown()["route"]
     assert (route["destination"], route["destination_from"]) == ("East", "navigator")
 
     assert daemon.stop() == 0
-    paths = sorted(daemon.recordings.iterdir())
-    live = [record for path in paths for record in recorded_slices(path)]
-    replayed = {item.record["time"]: item.record for item in Playback([daemon.recordings])}
-    assert [replayed[record["time"]] for record in live] == live
+    assert_replays_exactly(daemon)
+
+
+def test_a_long_pause_of_the_process(tmp_path, broker, under_way):
+    daemon = Daemon(tmp_path, mqtt=f'url = "{broker.start().url}"')
+    _, heard = under_way(daemon)
+    heard.next("advice", bool)
+    daemon.process.send_signal(signal.SIGSTOP)
+    time.sleep(40)
+    daemon.process.send_signal(signal.SIGCONT)
+    advice_returns(heard)
+    assert daemon.stop() == 0
+    assert "Traceback" not in daemon.log_path.read_text()
+    assert_nothing_stale(heard)
+    assert_replays_exactly(daemon)

@@ -23,6 +23,15 @@ def test_a_damaged_file_does_not_stop_the_start(tmp_path, text):
     assert Memory(tmp_path).load() == []
 
 
+def test_what_was_learned_lasts_and_cannot_harm_the_choices(tmp_path, monkeypatch):
+    learned = Command("learned", "x" * 20_000, None, "memory")
+    Memory(tmp_path).save([*CHOSEN, learned])
+    monkeypatch.setattr(time, "time", lambda now_s=time.time(): now_s + 86_400)  # noqa: B008
+    assert Memory(tmp_path).load() == [CHOSEN[1], learned]
+    (tmp_path / "learned.json").write_text('{"format": 1, "saved_s": 0, "comm')
+    assert Memory(tmp_path).load() == [CHOSEN[1]]
+
+
 def test_a_newer_file_is_refused(tmp_path):
     (tmp_path / "state.json").write_text('{"format": 2}')
     with pytest.raises(UserError, match="later ferrypilot"):

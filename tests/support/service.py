@@ -44,6 +44,8 @@ mmsi = 211000001
 length_m = 60
 beam_m = 12
 service_speed_kn = 6
+turn_rate_deg_s = 2
+acceleration_mps2 = 0.05
 [route]
 terminals = [
     {terminal("North", 0, 3000)}, {terminal("South", 0, -900)}, {terminal("East", 2500, 0)}
@@ -254,11 +256,11 @@ class Daemon(Closing):
             while notice := self._systemd.recv(4096):
                 self.notices.extend(notice.decode().split("\n"))
 
-    def start(self, **environment):
+    def start(self, *options, **environment):
         environment["NOTIFY_SOCKET"] = "@" + self._systemd.getsockname()[1:].decode()
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(
-                [*self.command, "run", "--config", self.config],
+                [*self.command, "run", "--config", self.config, *options],
                 stderr=log,
                 env=os.environ | environment,
             )

@@ -16,6 +16,7 @@ import orjson
 from onboard.config import Settings
 from onboard.errors import UserError
 from onboard.geo import norm
+from onboard.nmea.encode import SIMULATED_TAG
 from onboard.outputs.mqtt import Publisher
 from onboard.shore.simulation.equipment import Equipment
 from onboard.shore.simulation.ferry import Ferry, Voyage
@@ -94,7 +95,7 @@ async def feed_daemon(
     """`settings` are the daemon's. `show` gets each new piece of advice, with its second."""
     address, warm_up_s = daemon_address(settings), _warm_up_s(scenario)
     _check_destination(scenario, settings)
-    async with _Listener(settings.mqtt).advice() as messages:
+    async with _Listener(settings.mqtt.apart("trainer")).advice() as messages:
         began_s, now_s = time.monotonic(), time.time()
         start_s = int(now_s) + 1 + warm_up_s
         ferry, equipment = Ferry(scenario, warm_up_s), Equipment(scenario, start_s)
@@ -103,7 +104,7 @@ async def feed_daemon(
             while True:
                 await asyncio.sleep(start_s + ferry.second - now_s - (time.monotonic() - began_s))
                 for line in equipment.sentences(ferry):
-                    port.sendto(f"{line}\r\n".encode(), address)
+                    port.sendto(f"{SIMULATED_TAG}{line}\r\n".encode(), address)
                 shown = len(ferry.log)
                 while len(messages):
                     heard = ferry.second
