@@ -23,11 +23,10 @@ def test_a_crossing_needs_avoiding_action_and_is_fixed_by_its_name(kind):
 
 def test_hindsight_is_the_straight_run_or_the_way_round():
     water = case("river", 0).water
-    clear, blocked = (
-        northbound(ship(east, 400, 0, 0), run_m=800, water=water) for east in (900, 0)
-    )
+    clear = northbound(ship(900, 400, 0, 0), run_m=800, water=water)
+    wall = [ship(150 * n, 400, 0, 0, mmsi=5 + n) for n in (-1, 0, 1)]
     assert hindsight_s(clear) == pytest.approx(150, rel=0.04)
-    assert hindsight_s(clear) < hindsight_s(blocked) < 170
+    assert hindsight_s(replace(clear, targets=tuple(wall))) == pytest.approx(184, rel=0.04)
     assert hindsight_s(replace(clear, targets=(ship(0, 800, 0, 0),))) is None
 
 
