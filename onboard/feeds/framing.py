@@ -4,12 +4,16 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from onboard.feeds.wrappers import JOINT, NOISE_BYTES
+
 MAX_LINE_BYTES = 1024
 MAX_SENDERS = 256
 MAX_NUMBERED = 16
 SENDER_GONE_S = 30.0
 
 _IEC_61162_450 = b"UdPbC\0"
+_JOINT = re.compile(JOINT.pattern.encode())
+_TEXT = bytes(range(32, 127))
 _STARTED = re.compile(rb"[$!]")
 _FINISHED = re.compile(rb"[$!][^$!\\*]*\*[0-9A-Fa-f]{2}\0*\Z")
 
@@ -19,10 +23,20 @@ class Framer:
 
     def __init__(self) -> None:
         self._rest = b""
+        self._unended = False  # this sender is known to leave out line ends
 
     def lines(self, data: bytes) -> list[bytes]:
-        *whole, rest = (self._rest + data).replace(b"\r", b"\n").split(b"\n")
+        data, joints = _JOINT.subn(rb"\1\n", self._rest + data)
+        *whole, rest = data.replace(b"\r", b"\n").split(b"\n")
+        if whole:
+            self._unended = joints == len(whole)
         overflow = len(rest) - len(rest) % MAX_LINE_BYTES
+        if self._unended and _FINISHED.search(rest):
+            overflow = len(rest)
+        elif (
+            len(rest.translate(None, _TEXT)) >= NOISE_BYTES
+        ):  # at a wrong baud rate no line may ever end
+            overflow = max(overflow, len(rest.rstrip(_TEXT)))
         whole.append(rest[:overflow])
         self._rest = rest[overflow:]
         return [

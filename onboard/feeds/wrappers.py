@@ -11,10 +11,13 @@ MAX_LINE = 1024  # a sentence has 82 characters; the rest is room for wrappers
 TOO_LONG = "(too long)"
 SIMULATED = "SIMULATED"  # the sender in the tag block of a simulator's sentence
 REFUSED = "(simulated)"  # stands for such a sentence where only real ones are wanted
+NOISE, NOISE_BYTES = "(noise)", 8
 LOG = "log"  # one source for every file, so that a log cut into parts replays like the whole
 SENDER = "/"  # a source is an input's name, then any senders that share it: "log/GP0001"
 
 SENTENCE = re.compile(r"[$!][A-Z-][A-Z0-9-]{3,7},(?:[^$!*]*\*[0-9A-Fa-f]{2}|[^$!]*$)")
+# The end of a sentence that the next one, or its tag block, follows with no line end between.
+JOINT = re.compile(r"(\*[0-9A-Fa-f]{2})[ \0]*(?=[$!][A-Z]|\\[a-z]:)")
 _BARE = re.compile(r"[$!][A-OQ-Z][A-Z0-9]{4},[^$!*\0]*\*[0-9A-F]{2}")
 _TAG_BLOCK = re.compile(r"\\([^\\*]*:[^\\*]*)(?:\*([0-9A-Fa-f]{2}))?\\")
 _UNIX_TIME = re.compile(r"(?<![\w.])(\d{10})[.,]?(\d{1,9})?(?!\w)")
@@ -29,6 +32,7 @@ _CALENDARS = tuple(
         r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
     )
 )
+_RUN_TOGETHER = re.compile(r"(?<![\w.])((?:19|20)\d{6})(\d{6})(?!\d)")  # 20260601120000
 
 
 def checksum(body: str) -> int:
@@ -46,6 +50,8 @@ def unwrap(raw: str, source: str, clock_s: float | None = None) -> Line | None:
     raw = raw.strip()
     if _BARE.fullmatch(raw):
         return Line(source, raw, None, clock_s)
+    if not raw.strip("\0"):  # a long run of zeros is what a wrong baud rate gives
+        return Line(source, NOISE, None, clock_s) if len(raw) >= NOISE_BYTES else None
     raw = raw.replace("\0", "").strip()
     if not raw or raw[0] == "#":
         return None
@@ -76,6 +82,7 @@ def _wrapping(prefix: str) -> tuple[float | None, str]:
 
 
 def _stamp(text: str) -> float | None:
+    text = _RUN_TOGETHER.sub(r"\1T\2", text)
     if found := _UNIX_TIME.search(text):  # seconds, or milliseconds and finer with no point
         return float(f"{found[1]}.{found[2] or 0}")
     for calendar in _CALENDARS:

@@ -13,16 +13,17 @@ from onboard.nmea.reports import OtherAis, Position, Reject, Report, Static
 # and for the last spare bits that many transponders leave out.
 _BITS = {
     **dict.fromkeys((1, 2, 3, 18), (163, 174)),
-    **{5: (420, 432), 8: (168, 174), 19: (312, 318), 24: (160, 174), 27: (96, 174)},
+    **{5: (420, 432), 8: (168, 174), 19: (312, 318), 24: (154, 174), 27: (96, 174)},
 }
-_ARMOUR = re.compile(r"[0-W`-w]+")
+ARMOUR = re.compile(r"[0-W`-w]+")
 _INLAND_SIZE = 200 << 6 | 10  # DAC 200, FI 10
+_SLOWEST_MPS, _FASTEST_MPS = KNOT_MPS, 50 * KNOT_MPS  # a buoy swings, and a helicopter flies
 _BLUE_SIGN = 2  # Inland AIS sends it as a special manoeuvre
 _SHORT, _LONG, _BAD_FIELD = map(Reject, ("short payload", "long payload", "bad field"))
 
 
 def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
-    if not _ARMOUR.fullmatch(payload):
+    if not ARMOUR.fullmatch(payload):
         return _BAD_FIELD if payload else _SHORT
     size, kind = 6 * len(payload) - fill_bits, ord(payload[0]) - 48
     if kind not in _BITS:
@@ -37,8 +38,6 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
     if not least <= size <= most:
         return _SHORT if size < least else _LONG
     message: Any = MSG_CLASS[kind].from_vector(bits)
-    if not _is_vessel(message.mmsi):
-        return OtherAis(own)
     if kind == 8:
         length_m, beam_m = message.length, message.beam
         size_m = length_m if length_m <= 800 else 0.0, beam_m if beam_m <= 100 else 0.0
@@ -47,12 +46,15 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
     return _static(message, own) if kind == 5 or kind == 24 else _position(message, kind, own)
 
 
-def _is_vessel(mmsi: int) -> bool:
+def is_vessel(report: Position) -> bool:
     """Not a base station, aircraft or aid to navigation, each told by a prefix to a country code.
 
-    A number that is merely wrong, such as 1193046 or 111111111, is on a real ship.
+    Many ships send a wrong number, so whatever moves as a ship does is one.
     """
-    return 201_000_000 <= mmsi < 776_000_000 or not (
+    mmsi = report.mmsi
+    if 201_000_000 <= mmsi < 776_000_000 or _SLOWEST_MPS <= (report.speed_mps or 0) <= _FASTEST_MPS:
+        return True
+    return not (
         2_010_000 <= mmsi < 7_760_000
         or 111_201_000 <= mmsi < 111_776_000
         or 992_010_000 <= mmsi < 997_760_000
@@ -61,7 +63,7 @@ def _is_vessel(mmsi: int) -> bool:
 
 def _position(message: Any, kind: int, own: bool) -> Position:
     lat, lon, speed_kn, course_deg = message.lat, message.lon, message.speed, message.course
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180) or lat == 0 == lon:
         lat = lon = None
     coarse = kind == 27
     return Position(

@@ -5,21 +5,22 @@ offset, so that a correction changes the label on a slice and nothing else.
 """
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from onboard.events import Event, Line
+from onboard.nmea.ais import is_vessel
 from onboard.nmea.decoder import Decoder
-from onboard.nmea.reports import Gnss, Report
+from onboard.nmea.delay import DAY_S, GAP_S, Delay
+from onboard.nmea.reports import Gnss, Position, Report
 
-GAP_S = 600.0  # a longer silence starts the picture afresh
-DAY_S = 86_400
 _ROLLOVER_S = 1024 * 7 * DAY_S
 _DISORDER_S = 30.0  # how far out of order a log's lines may be
 _CONFIRM_S = 5.0  # how long a doubtful time must run on before it is believed
 _DATE_WAIT_S = 10.0
 _MAX_HELD = 20_000
+_MAX_RECEIVERS = 64
 _VOID, _GPS, _STAMP = range(3)  # where a time came from, least trusted first
 
 
@@ -58,6 +59,7 @@ class Clock:
         self._undated_from_s: float | None = None
         self._drifting: tuple[float, float] | None = None  # since when, by GPS and by the clock
         self._latest_gps_s = 0.0
+        self._delays: defaultdict[tuple[str, str], Delay] = defaultdict(Delay)
 
     def plain_time(self, line: Line) -> float | None:
         """The time of a line with no GPS time in it, if it simply follows on. Most lines do.
@@ -98,12 +100,15 @@ class Clock:
         now_s = self.now_s = max(clock_s, self.now_s or 0)
         if type(report) is Gnss and type(event) is Line:
             gps_s = self._gps_time(event.source, report)
-            if gps_s is not None and report.valid:
+            if len(self._delays) > _MAX_RECEIVERS:
+                self._delays.clear()
+            late = self._delays[event.source, report.talker].of(now_s, report)
+            if gps_s is not None and report.valid and not late:
                 self._discipline(gps_s, now_s)
         yield Timed(now_s, event, report)
 
     def _discipline(self, gps_s: float, now_s: float) -> None:
-        """Follow GPS, but not one wrong time, a stopped one, or a backlog that arrives late."""
+        """Follow GPS, but not one wrong time or a stopped one."""
         error_s = gps_s - now_s - self.offset_s
         if self.gps_offset_s is not None and abs(error_s) <= 1:
             self._drifting = None
@@ -123,7 +128,9 @@ class Clock:
             return _Claim(line.stamp_s, _STAMP, None, gps_s if valid else None)
         if gps_s is None or type(report) is not Gnss:
             return None
-        return _Claim(gps_s, _GPS if valid else _VOID, (line.source, report.talker), gps_s)
+        # ZDA may come from another clock than the fixes do, under the same talker.
+        speaker = line.source, report.talker if report.valid is not None else "ZDA"
+        return _Claim(gps_s, _GPS if valid else _VOID, speaker, gps_s)
 
     def _gps_time(self, source: str, report: Gnss) -> float | None:
         if (time_of_day_s := report.time_of_day_s) is None:
@@ -136,7 +143,7 @@ class Clock:
                 rolled_s = round(behind_s / _ROLLOVER_S) * _ROLLOVER_S
                 gps_s += rolled_s if abs(behind_s - rolled_s) < DAY_S else 0
             if report.valid is not False:
-                if len(self._dates) > 64:
+                if len(self._dates) > _MAX_RECEIVERS:
                     self._dates.clear()
                 self._dates[receiver] = gps_s
             return gps_s
@@ -213,6 +220,7 @@ class Clock:
         yield Timed(time_s, None, afresh=True)
         self.now_s, self.offset_s, self.gps_offset_s = time_s, 0.0, None
         self._live, self._drifting = live, None
+        self._delays.clear()
 
     def _accept(self, event: Event, report: Report | None, claim: _Claim | None) -> Timed:
         if claim is None or self.now_s is None:
@@ -254,5 +262,7 @@ def timed_reports(events: Iterable[Event]) -> Iterator[tuple[float, Report]]:
         yield from clock.finish()
 
     for time_s, line, report, _, stray in timed():
+        if type(report) is Position and not is_vessel(report):
+            continue
         if time_s is not None and report is not None and type(line) is Line:
             yield (stray and line.stamp_s) or time_s + clock.offset_s, report

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from onboard.events import Line
 from onboard.feeds.wrappers import REFUSED, SENDER, SENTENCE, TOO_LONG, checksum, input_of
 from onboard.nmea import sentences
-from onboard.nmea.ais import decode_payload
+from onboard.nmea.ais import ARMOUR, decode_payload
 from onboard.nmea.reports import Reject, Report
+from onboard.nmea.ttd import decode_targets
 
 FRAGMENT_TIMEOUT_S = 3.0
 _MAX_UNFINISHED = 256
@@ -51,11 +52,27 @@ def _read(text: str) -> Report | _Fragment | None:
             if not 1 <= int(number) <= int(count) <= 9:
                 return _BAD_FIELD
             return _Fragment(address, count, number, sequence, channel, payload, fill_bits)
+        if kind == "TTD,":
+            address, count, number, sequence, payload, fill = body.split(",")[:6]
+            count, number = str(int(count, 16)), str(int(number, 16))
+            if not 1 <= int(number) <= int(count):
+                return _BAD_FIELD
+            if count == "1":
+                return _unpack(address, payload, _FILL_BITS[fill])
+            return _Fragment(address, count, number, sequence, "", payload, _FILL_BITS[fill])
         if kind in sentences.READERS and body[0] != "P":
             return sentences.read(kind, body[:2], body[6:].split(","))
     except (ValueError, OverflowError, KeyError):
         return _BAD_FIELD
     return None
+
+
+def _unpack(address: str, payload: str, fill_bits: int) -> Report:
+    if address[2:] != "TTD":
+        return decode_payload(payload, fill_bits, address[2:] == "VDO")
+    if payload and not ARMOUR.fullmatch(payload):
+        return _BAD_FIELD
+    return decode_targets(address[:2], payload, fill_bits)
 
 
 _read_again = lru_cache(maxsize=256)(_read)
@@ -96,7 +113,7 @@ class Decoder:
             return _LOST_FRAGMENT
         begun.parts.append(payload)
         if number == count:
-            return decode_payload("".join(begun.parts), fill_bits, address[4] == "O")
+            return _unpack(address, "".join(begun.parts), fill_bits)
         self._unfinished[key] = begun
         return None
 

@@ -97,10 +97,36 @@ class Echo(NamedTuple):
     course_deg: float | None = None
 
 
+class Sweep(NamedTuple):
+    """The targets of a TTD. OSD and RSD have none, and show that the radar is alive."""
+
+    talker: str
+    echoes: tuple[Echo, ...] = ()
+
+
+class Alarm(NamedTuple):
+    """ALR from an AIS transponder. With no number, it says that it has no alarms."""
+
+    number: int | None
+    active: bool
+    text: str
+
+
 class Reject(NamedTuple):
     cause: str
 
 
 Report = (
-    Gnss | Velocity | Heading | Turn | WaterSpeed | Position | Static | OtherAis | Echo | Reject
+    Gnss
+    | Velocity
+    | Heading
+    | Turn
+    | WaterSpeed
+    | Position
+    | Static
+    | OtherAis
+    | Echo
+    | Sweep
+    | Alarm
+    | Reject
 )

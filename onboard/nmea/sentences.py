@@ -12,13 +12,29 @@ from operator import itemgetter
 import pynmea2
 
 from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M
-from onboard.nmea.reports import Echo, Gnss, Heading, Report, Turn, Velocity, WaterSpeed
+from onboard.nmea.reports import (
+    Alarm,
+    Echo,
+    Gnss,
+    Heading,
+    Report,
+    Sweep,
+    Turn,
+    Velocity,
+    WaterSpeed,
+)
 
 _NO_FIX_MODES = ("E", "M", "N", "S", "V")  # dead reckoning, manual, none, simulated, void
+_UNSAFE = "U"  # the navigational status of a fix that failed the receiver's own integrity check
+_NULL_ISLAND_DEG = 1e-3  # a receiver with no fix may give zeros and call them valid
 _FIX_QUALITIES = ("1", "2", "3", "4", "5", "9")
 _UNITS_M = {"N": NAUTICAL_MILE_M, "K": 1000.0, "S": 1609.344, "": NAUTICAL_MILE_M}
 _MAX_SPEED_KN = 102.2
 _MISSING = [""] * 15  # older versions of the standard have fewer fields
+_LACKING = {  # the fields that pynmea2 does not name
+    "GNS": {"nav_status": 12},
+    "ALR": {"alarm_num": 1, "alarm_con": 2, "description": 4},
+}
 
 Reader = Callable[..., Report | None]
 READERS: dict[str, tuple[itemgetter, Reader]] = {}  # by type and the comma after it
@@ -30,7 +46,8 @@ def read(kind: str, talker: str, fields: list[str]) -> Report | None:
 
 
 def _reads(kind: str, names: str, like: str = "") -> Callable[[Reader], Reader]:
-    places = getattr(pynmea2, like or kind).name_to_idx
+    layout = getattr(pynmea2, like or kind, None)
+    places = _LACKING.get(kind, {}) | (layout.name_to_idx if layout else {})
 
     def register(reader: Reader) -> Reader:
         READERS[f"{kind},"] = itemgetter(*(places[name] for name in names.split())), reader
@@ -42,6 +59,10 @@ def _reads(kind: str, names: str, like: str = "") -> Callable[[Reader], Reader]:
 def _number(text: str, low: float, high: float) -> float | None:
     """Out of range is how instruments say "not available"."""
     return value if text and low <= (value := float(text)) <= high else None
+
+
+def _text(field: str, most: int) -> str:
+    return "".join(filter(str.isprintable, field))[:most].strip()
 
 
 def _course(text: str) -> float | None:
@@ -71,7 +92,7 @@ def _place(lat: str, north: str, lon: str, east: str) -> tuple[float, float] | N
     if north not in ("N", "S") or east not in ("E", "W") or not (lat_min <= 60 and lon_min <= 60):
         raise ValueError("not a position")
     lat_deg, lon_deg = lat_deg + lat_min / 60, lon_deg + lon_min / 60
-    if not (0 <= lat_deg <= 90 and 0 <= lon_deg <= 180):
+    if not (0 <= lat_deg <= 90 and 0 <= lon_deg <= 180) or lat_deg + lon_deg < _NULL_ISLAND_DEG:
         return None
     return lat_deg if north == "N" else -lat_deg, lon_deg if east == "E" else -lon_deg
 
@@ -102,13 +123,18 @@ def _fix(talker: str, valid: bool, time: str, place: tuple[str, ...]) -> Gnss:
 
 @_reads(
     "RMC",
-    "timestamp datestamp status mode_indicator spd_over_grnd true_course"
+    "timestamp datestamp status mode_indicator nav_status spd_over_grnd true_course"
     " mag_variation mag_var_dir lat lat_dir lon lon_dir",
 )
 def _rmc(talker: str, *fields: str) -> Gnss:
-    time, date, status, mode, speed, course, variation, side, *place = fields
+    time, date, status, mode, safety, speed, course, variation, side, *place = fields
     when = _time_of_day(time), _midnight(date[:2], date[2:4], date[4:])
-    if status != "A" or mode in _NO_FIX_MODES or (found := _place(*place)) is None:
+    if (
+        status != "A"
+        or mode in _NO_FIX_MODES
+        or safety == _UNSAFE
+        or (found := _place(*place)) is None
+    ):
         return Gnss(talker, False, *when)
     return Gnss(talker, True, *when, *found, _speed(speed), _course(course), _east(variation, side))
 
@@ -123,9 +149,9 @@ def _gll(talker: str, time: str, status: str, mode: str, *place: str) -> Gnss:
     return _fix(talker, status in ("A", "") and mode not in _NO_FIX_MODES, time, place)
 
 
-@_reads("GNS", "timestamp mode_indicator lat lat_dir lon lon_dir")
-def _gns(talker: str, time: str, modes: str, *place: str) -> Gnss:
-    return _fix(talker, any(mode in "ADFPR" for mode in modes), time, place)
+@_reads("GNS", "timestamp mode_indicator nav_status lat lat_dir lon lon_dir")
+def _gns(talker: str, time: str, modes: str, safety: str, *place: str) -> Gnss:
+    return _fix(talker, safety != _UNSAFE and any(mode in "ADFPR" for mode in modes), time, place)
 
 
 @_reads("ZDA", "timestamp day month year")
@@ -179,18 +205,18 @@ def _vbw(talker: str, knots: str, status: str) -> WaterSpeed | None:
     "TTM",
     "target_number name status reference distance bearing brg_ref speed cog cog_unit dist_unit",
 )
-def _ttm(talker: str, number: str, name: str, status: str, mark: str, *fields: str) -> Echo | None:
+def _ttm(talker: str, number: str, name: str, status: str, mark: str, *fields: str) -> Report:
     distance, bearing, bearing_from, speed, course, course_from, unit = fields
     if unit not in _UNITS_M:
         raise ValueError("not a unit")
-    if mark == "R":  # a fixed mark that the radar takes its own motion from
-        return None
+    if mark == "R" or not number:  # R is a fixed mark that the radar takes its own motion from
+        return Sweep(talker)
     # A target still being acquired has no vector yet, and radars differ on what a relative
     # vector is relative to. Both are better derived from the positions.
     true_vector = status != "Q" and course_from == "T"
     reach = _number(distance, 0, 200)
     return Echo(
-        *(talker, int(number), name[:20].strip() or None, status == "L"),
+        *(talker, int(number), _text(name, 20) or None, status == "L"),
         range_m=None if reach is None else reach * _UNITS_M[unit],
         bearing_deg=_direction(bearing),
         from_the_bow=bearing_from == "R",
@@ -204,4 +230,18 @@ def _tll(talker: str, number: str, name: str, status: str, mark: str, *place: st
     if mark == "R":
         return None
     lat, lon = _place(*place) or (None, None)
-    return Echo(talker, int(number), name[:20].strip() or None, status == "L", lat, lon)
+    return Echo(talker, int(number), _text(name, 20) or None, status == "L", lat, lon)
+
+
+@_reads("OSD", "heading course")
+@_reads("RSD", "heading course", like="OSD")
+def _radar_status(talker: str, *_: str) -> Sweep:
+    return Sweep(talker)
+
+
+@_reads("ALR", "alarm_num alarm_con description")
+def _alr(talker: str, number: str, condition: str, text: str) -> Alarm | None:
+    if talker != "AI" and not text.startswith("AIS"):
+        return None
+    words = _text(text.removeprefix("AIS:"), 60)
+    return Alarm(int(number or 0) or None, condition == "A", words)

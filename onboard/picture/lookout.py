@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from onboard.config import Settings
 from onboard.events import SLICE_S, Event, Line, SourceChange
 from onboard.nmea.clock import Clock, Timed
 from onboard.nmea.decoder import NO_CHECKSUM, Decoder
-from onboard.nmea.reports import Echo, Gnss, OtherAis, Position, Reject, Report, Static
+from onboard.nmea.delay import DAY_S, JITTER_S
+from onboard.nmea.reports import Echo, Gnss, OtherAis, Position, Reject, Report, Static, Sweep
 from onboard.picture.scene import Scene
-from onboard.picture.sources import SILENT_S, Sources
+from onboard.picture.sources import Sources
 from onboard.picture.tracker import Tracker
 
 _STRAY = Reject("stray time")
@@ -21,13 +23,13 @@ class Lookout:
         self._settings = settings
         self._decoder = Decoder(settings.tracking.require_checksum, lenient)
         self._clock = Clock()
-        self._sources = Sources()
+        self._sources = Sources({feed.name: feed.url for feed in settings.inputs})
         self._tracker = Tracker(settings)
         self._next_s = self._due_s = math.inf  # the next slice, in UTC and in steady time
-        self._offset_s = self._stepped_s = self._started_s = self._now_s = 0.0
+        self._offset_s = self._stepped_s = self._now_s = 0.0
         self._afresh = True
         self._missing = {"own", "targets"}
-        self._sliced = self._gps_talks = False
+        self._sliced = self._gps_talks = self._recalled = False
         self._unread: list[str] = []
 
     @property
@@ -45,14 +47,24 @@ class Lookout:
                 self._now_s = time_s
                 self._take(time_s, event, report)
                 return ()
-        return self._run(clock.feed(event, report))
+            if self._recalled and type(report) is Gnss:
+                self._check_recall(event, report)
+        return self._run(self._clock.feed(event, report))
 
     def recall(self, events: Iterable[Event]) -> None:
         """Take up the picture from before a restart. It gives no slices."""
         for event in events:
             for _ in self.feed(event):
                 pass
-        self._afresh = True
+        self._afresh, self._recalled = True, self._clock.gps_offset_s is not None
+
+    def _check_recall(self, line: Line, report: Gnss) -> None:
+        """If the computer's clock was set while it was down, every recalled age is wrong."""
+        if report.valid and report.time_of_day_s is not None and line.clock_s is not None:
+            self._recalled = False
+            error_s = line.clock_s + self._clock.offset_s - report.time_of_day_s
+            if abs(math.remainder(error_s, DAY_S)) > JITTER_S:
+                self._clock, self._due_s = Clock(), math.inf
 
     def finish(self) -> Iterator[Scene]:
         yield from self._run(self._clock.finish())
@@ -82,10 +94,10 @@ class Lookout:
             yield self._slice()
 
     def _restart(self, time_s: float) -> None:
-        self._tracker = Tracker(self._settings)
-        self._sources.restart()
+        self._tracker = Tracker(self._settings, time_s)
+        self._sources.restart(time_s)
         self._afresh, self._offset_s, self._stepped_s = True, 0.0, 0.0
-        self._started_s = self._now_s = time_s
+        self._now_s = time_s
         self._next_s = self._due_s = math.ceil(time_s / SLICE_S) * SLICE_S
 
     def _follow_utc(self) -> None:
@@ -117,9 +129,7 @@ class Lookout:
             if self._missing:
                 self._note(report)
             if time_s is not None:
-                offset_s = self._clock.gps_offset_s
-                gps_s = time_s + (self._offset_s if offset_s is None else offset_s)
-                cause = self._tracker.take(time_s, gps_s, sender, report)
+                cause = self._tracker.take(time_s, time_s + self._offset_s, sender, report)
         source.hear(time_s or 0.0, text, cause)
 
     def _note(self, report: Report | None) -> None:
@@ -131,7 +141,7 @@ class Lookout:
             self._gps_talks = True
             if report.valid:
                 self._missing.discard("own")
-        elif type(report) is Echo:
+        elif type(report) is Echo or (type(report) is Sweep and report.echoes):
             self._missing.discard("targets")
 
     def _slice(self) -> Scene:
@@ -141,21 +151,8 @@ class Lookout:
         self._due_s = round(self._next_s - self._offset_s, 3) if self._offset_s else self._next_s
         self._afresh, self._stepped_s = False, 0.0
         self._sliced = True
-        own, distrust, traffic, health = self._tracker.at(now_s, self._offset_s)
-        if distrust is None and (dead := self._sources.dead_transponder(now_s)):
-            distrust = f"AIS on {dead} has stopped"
-        ais_silent = now_s - max(self._sources.ais_heard_s(), self._started_s) >= SILENT_S
-        health = self._sources.end_slice(now_s) | health
-        return Scene(
-            time_s,
-            own,
-            traffic,
-            distrust,
-            ais_silent=ais_silent,
-            afresh=afresh,
-            health=health,
-            stepped_s=stepped_s,
-        )
+        scene = self._tracker.scene(time_s, now_s, self._offset_s, self._sources)
+        return replace(scene, afresh=afresh, stepped_s=stepped_s) if afresh or stepped_s else scene
 
     def lacks(self) -> list[str]:
         """What the input has been missing so far, in sentences."""
@@ -182,7 +179,9 @@ class Lookout:
         if "own" in self._missing:
             notes.append(f"No own ship: {self._why_no_own_ship()}.")
         if "targets" in self._missing:
-            notes.append("No targets: there is no AIS position (VDM) or radar target (TTM, TLL).")
+            notes.append(
+                "No targets: there is no AIS position (VDM) or radar target (TTM, TLL, TTD)."
+            )
         return notes
 
     def _why_no_own_ship(self) -> str:

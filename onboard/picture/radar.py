@@ -3,10 +3,12 @@
 import math
 from bisect import bisect
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import count
 
-from onboard.nmea.reports import Echo
+from onboard.nmea.reports import Echo, Sweep
 from onboard.picture.hull import Hull, to_centre_m
+from onboard.picture.integrity.assessment import MAX_SENSORS, Sensor
 from onboard.picture.targets import Target
 from onboard.picture.track import Noise, Track
 
@@ -18,20 +20,55 @@ _SAME_PLACE_M, _SAME_PLACE_PER_M = 50.0, 0.03  # a bearing is good to a degree o
 _SAME_MOTION_MPS = 1.5
 _STAY_PAIRED = 2.0
 _DEGREE_M = 111_200.0
+_UNPLACED = "radar without own position or heading"
+
+
+@dataclass(slots=True)
+class RadarSet:
+    heard_s: float = -math.inf
+    talks_unasked: bool = False  # it is heard even when it has no targets
+    holding: bool = False  # it had a target when it was last heard
+    placed_s: float = -math.inf
+    unplaced_s: float = -math.inf
 
 
 class Radar:
     def __init__(self) -> None:
         self.echoes: dict[tuple[str, str, int], Target] = {}
+        self.sets: dict[Sensor, RadarSet] = {}
+        self._paired_s = -math.inf
         self._ids = count(-1, -1)
         self._vector_s: dict[int, float] = {}  # when the radar last gave each target's vector
         self._rivals: dict[int, Target] = {}
         self._pairs: dict[int, int] = {}  # an echo's id to the id of her AIS target
 
-    def echo(
-        self, time_s: float, source: str, report: Echo, own: Track | None, bow_deg: float | None
+    def hear(
+        self,
+        time_s: float,
+        source: str,
+        report: Echo | Sweep,
+        own: Track | None,
+        bow_deg: float | None,
     ) -> str | None:
         """Why the report could not be used, if so."""
+        sensor = source, report.talker
+        radar = self.sets.get(sensor) or RadarSet()
+        if len(self.sets) < MAX_SENSORS:
+            self.sets[sensor] = radar
+        radar.heard_s, cause = max(radar.heard_s, time_s), None
+        echoes = report.echoes if isinstance(report, Sweep) else (report,)
+        radar.talks_unasked |= not echoes
+        for echo in echoes:
+            cause = self._echo(time_s, source, echo, own, bow_deg) or cause
+            if cause == _UNPLACED:
+                radar.unplaced_s = time_s
+            else:
+                radar.placed_s = time_s
+        return cause
+
+    def _echo(
+        self, time_s: float, source: str, report: Echo, own: Track | None, bow_deg: float | None
+    ) -> str | None:
         key = source, report.talker, report.number
         target = self.echoes.get(key)
         if report.lost:
@@ -44,7 +81,7 @@ class Radar:
                 return None
             turn_deg = bow_deg if report.from_the_bow else 0.0
             if own is None or turn_deg is None:
-                return "radar without own position or heading"
+                return _UNPLACED
             east_m, north_m = to_centre_m(report.range_m, 0, report.bearing_deg + turn_deg)
             run_s = time_s - own.time_s
             lat, lon = own.moved(east_m + own.east_mps * run_s, north_m + own.north_mps * run_s)
@@ -57,6 +94,8 @@ class Radar:
                 if rival is None or not rival.could_reach(time_s, lat, lon, report.speed_mps):
                     self._rivals[target.id] = fresh
                     return "wild fix"
+            elif target is not None and target.threatens:
+                self.echoes[source, report.talker, target.id] = target
             target = self.echoes[key] = fresh  # the radar has given the number to another ship
         self._rivals.pop(target.id, None)
         if report.speed_mps is not None and report.course_deg is not None:
@@ -71,10 +110,24 @@ class Radar:
         if not self.echoes:
             return
         self.echoes = {key: echo for key, echo in self.echoes.items() if echo.dropped_s >= now_s}
+        self._drop_regained(now_s)
+        for sensor, radar in self.sets.items():
+            if now_s - radar.heard_s <= LOST_AFTER_S:
+                held = (echo for key, echo in self.echoes.items() if key[:2] == sensor)
+                radar.holding = any(echo.lost_s > radar.heard_s for echo in held)
         ids = {echo.id for echo in self.echoes.values()}
         self._vector_s = {key: value for key, value in self._vector_s.items() if key in ids}
         self._rivals = {key: value for key, value in self._rivals.items() if key in ids}
         self._pairs = {key: value for key, value in self._pairs.items() if key in ids}
+
+    def _drop_regained(self, now_s: float) -> None:
+        """A radar that finds a lost ship again gives her a new number."""
+        if lost := {key: echo for key, echo in self.echoes.items() if echo.lost_s < now_s}:
+            live = [echo for echo in self.echoes.values() if echo.lost_s >= now_s and echo.trail]
+            for key, old in lost.items():
+                reach_m = _SAME_PLACE_M + _SAME_MOTION_MPS * (now_s - old.time_s)
+                if any(e.trail[0][0] > old.time_s and _misfit(e, old, reach_m) < 1 for e in live):
+                    del self.echoes[key]
 
     def pair(self, now_s: float, ships: dict[int, Target], own: Track | None) -> dict[int, Target]:
         """The echo of each AIS target that has one.
@@ -90,6 +143,9 @@ class Radar:
             if partner and partner.lost_s < now_s <= echo.lost_s:
                 fits.append((0.0, echo.id, partner.id, echo))  # AIS fell silent; radar holds her
                 continue
+            if partner and echo.time_s <= self._paired_s:
+                fits.append((1.0, echo.id, partner.id, echo))  # nothing new says that they differ
+                continue
             for ship in _near(by_lat, echo, now_s, _STAY_PAIRED * (reach_m + 250)):
                 misfit = _misfit(echo, ship, reach_m) / (_STAY_PAIRED if ship is partner else 1)
                 if misfit < 1:
@@ -100,7 +156,12 @@ class Radar:
                 self._pairs[echo_id], paired[ship_id] = ship_id, echo
                 ship = ships[ship_id]
                 ship.dropped_s = max(ship.dropped_s, echo.dropped_s)
-        return paired
+        self._paired_s = now_s
+        # Many radars drop their echo of a ship that AIS shows. Carried on, it would be a ghost.
+        spent = {e.id for key, e in paired.items() if e.lost_s < now_s <= ships[key].lost_s}
+        if spent:
+            self.echoes = {key: echo for key, echo in self.echoes.items() if echo.id not in spent}
+        return {key: echo for key, echo in paired.items() if echo.id not in spent}
 
 
 def _lose_at(target: Target, time_s: float) -> None:

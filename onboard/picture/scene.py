@@ -9,6 +9,7 @@ import numpy as np
 from onboard.geo import Array
 
 TWIN = 10**10  # added to the id of each further ship that sends the same MMSI
+FILLING = "building the traffic picture"  # the one reason for `Scene.blind` that is no fault
 
 
 def mmsi_of(target_id: int) -> int | None:

@@ -65,6 +65,20 @@ class Track:
         lon = self.lon + east_m / self._degree_east_m
         return self.lat + north_m / self._degree_north_m, (lon + 180.0) % 360.0 - 180.0
 
+    def between(
+        self, from_lat: float, from_lon: float, lat: float, lon: float
+    ) -> tuple[float, float]:
+        """East and north, from one place near her to another."""
+        east_m = remainder(lon - from_lon, 360.0) * self._degree_east_m
+        return east_m, (lat - from_lat) * self._degree_north_m
+
+    def change_mps(self, speed_mps: float, course_deg: float) -> float:
+        """How far a velocity is from hers."""
+        angle = radians(course_deg)
+        return hypot(
+            speed_mps * sin(angle) - self.east_mps, speed_mps * cos(angle) - self.north_mps
+        )
+
     def miss_m(self, time_s: float, lat: float, lon: float) -> float:
         """How far a position is from where she should be at that time."""
         run_s = time_s - self.time_s
@@ -162,8 +176,7 @@ class Track:
         since_s, from_lat, from_lon, _, _ = self._anchor
         if (run_s := time_s - since_s) < self.noise.baseline_s:
             return False
-        east_m = remainder(lon - from_lon, 360.0) * self._degree_east_m
-        north_m = (lat - from_lat) * self._degree_north_m
+        east_m, north_m = self.between(from_lat, from_lon, lat, lon)
         if speed_mps is None:
             speed_mps = hypot(east_m, north_m) / run_s
         course_deg = degrees(atan2(east_m, north_m)) if east_m or north_m else None

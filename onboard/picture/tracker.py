@@ -1,159 +1,244 @@
-"""Everything known since the last fresh start: reports in, a scene out."""
+"""Everything known since the last fresh start: reports in, a judged scene out."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from onboard.config import Settings
-from onboard.config.vessel import PAPER_LENGTH_M
+from onboard.feeds.wrappers import input_of
+from onboard.nmea.ais import is_vessel
 from onboard.nmea.reports import (
+    Alarm,
     Echo,
     Gnss,
     Heading,
+    OtherAis,
     Position,
     Report,
     Static,
+    Sweep,
     Turn,
     Velocity,
     WaterSpeed,
 )
+from onboard.picture.beacons import Beacons
 from onboard.picture.hull import Hull
-from onboard.picture.own import ABOARD_M, TRANSPONDER, OwnShip, Sensor
+from onboard.picture.identity import Identity
+from onboard.picture.integrity.assessment import TRANSPONDER, Assessment
+from onboard.picture.integrity.hearing import Hearing
+from onboard.picture.integrity.inputs import judge_inputs
+from onboard.picture.integrity.installation import misfit
+from onboard.picture.integrity.sight import judge_radars, judge_threats, lost_threats
+from onboard.picture.own import OwnShip
 from onboard.picture.radar import Radar
-from onboard.picture.scene import TWIN, Own, Traffic
+from onboard.picture.scene import TWIN, Own, Scene, Traffic
+from onboard.picture.sources import Sources
 from onboard.picture.targets import AisTargets, Target
 from onboard.picture.track import Track
 from onboard.picture.traffic import advance, least_wanted
 
+THREAT_KEPT_S = 1200.0  # at most, after her last report
 _SPARE_TARGETS = 2000  # beyond the limit, between slices
 _DROPPED_S, _MAX_DROPPED = 180.0, 20_000
+_PAST_S = 30.0
 _WILD = "wild fix"
 
 
-class Tracker:
-    def __init__(self, settings: Settings) -> None:
-        self.mmsi = settings.ship.mmsi
-        self._settings = settings
-        self._own = OwnShip(settings.ship)
-        self._ais = AisTargets()
-        self._radar = Radar()
-        self._misnamed: int | None = None  # own transponder's MMSI, if the settings have another
-        self._dropped: dict[int, float] = {}
+class _View(NamedTuple):
+    traffic: Traffic
+    rows: list[Target]
+    by_ais: list[Target]
 
-    def take(self, time_s: float, gps_s: float, source: str, report: Report) -> str | None:
-        """Why the report was not used, if it was at fault. `gps_s` is the same instant in UTC."""
-        if type(report) is Position:
-            return self._position(time_s, gps_s, source, report)
+
+class Tracker:
+    def __init__(self, settings: Settings, started_s: float = 0.0) -> None:
+        self._settings = settings
+        self._own = OwnShip(settings)
+        self._positions = self._own.positions
+        self._identity = Identity(settings.ship, self._own)
+        self._ais, self._radar, self._beacons = AisTargets(), Radar(), Beacons()
+        self._hearing = Hearing(started_s)
+        self._most_ships = settings.tracking.max_targets + _SPARE_TARGETS
+        self._dropped: dict[int, float] = {}
+        self._sounding: set[str] = set()
+
+    def take(self, time_s: float, utc_s: float, source: str, report: Report) -> str | None:
+        """Why the report was not used, if it was at fault. `utc_s` is the same instant."""
+        own, positions = self._own, self._positions
         if type(report) is Gnss:
-            if report.valid is not None and not self._own.fix(time_s, source, report):
-                return _WILD
-        elif type(report) is Heading:
-            self._own.heading(time_s, source, report)
-        elif type(report) is Static:
-            self._ais.static(report)
+            if report.variation_deg is not None:
+                own.variation_deg = report.variation_deg
+            return None if report.valid is None or positions.fix(time_s, source, report) else _WILD
+        late_s = positions.late_s.get(input_of(source), 0.0) if positions.late_s else 0.0
+        if type(report) is Position:
+            return self._position(time_s, utc_s, source, report, late_s)
+        if type(report) is Heading:
+            own.heading(time_s - late_s, source, report)
+        elif type(report) is Static or type(report) is OtherAis:
+            if type(report) is Static:
+                self._ais.static(report)
+            if not report.own:
+                self._hearing.heard_s = max(time_s, self._hearing.heard_s)
         elif type(report) is Velocity:
-            self._own.velocity(time_s, source, report)
+            positions.velocity(time_s, source, report)
         elif type(report) is Turn:
-            self._own.turn(time_s, report)
+            own.turn.take(time_s - late_s, report.rate_deg_s)
         elif type(report) is WaterSpeed:
-            self._own.log = time_s, report.speed_mps
-        elif type(report) is Echo:
-            return self._radar.echo(time_s, source, report, *self._own_track(time_s)[:2])
+            own.log.take(time_s - late_s, report.speed_mps)
+        elif type(report) is Echo or type(report) is Sweep:
+            return self._radar.hear(time_s - late_s, source, report, *self._own_track(time_s))
+        elif type(report) is Alarm:
+            self._hearing.alarm(time_s, report)
         return None
 
-    def _position(self, time_s: float, gps_s: float, source: str, report: Position) -> str | None:
+    def _position(
+        self, time_s: float, utc_s: float, source: str, report: Position, late_s: float
+    ) -> str | None:
+        identity, mmsi = self._identity, report.mmsi
         if report.static:
             self._ais.static(report.static)
-        if report.own and self._is_own(time_s, report):
-            if report.heading_deg is not None:
-                self._own.heading(time_s, source, Heading(TRANSPONDER, report.heading_deg))
-            # Seconds 61 to 63 mark a position typed in, reckoned or from a dead receiver.
-            place = (report.lat, report.lon) if report.second <= 60 else (None, None)
-            fix = Gnss(TRANSPONDER, True, None, None, *place, report.speed_mps, report.course_deg)
-            return None if self._own.fix(time_s, source, fix) else _WILD
-        if len(self._ais.ships) > self._settings.tracking.max_targets + _SPARE_TARGETS:
-            self._traffic(time_s, 0.0, self._own_at(time_s, 0.0)[0])
-        return None if self._ais.position(time_s, gps_s, report) else _WILD
+        if (gps := self._positions.gps) and gps.delay.offset_s is not None:
+            utc_s = time_s + gps.delay.offset_s  # a logger's stamps may be some way from GPS time
+        if report.own and identity.is_own(time_s, report):
+            return self._own_report(time_s, utc_s, source, report, late_s)
+        if (
+            time_s > self._hearing.heard_s
+            and not report.own
+            and mmsi not in (identity.mmsi, identity.alias)
+        ):
+            self._hearing.heard_s = time_s
+        if not 201_000_000 <= mmsi < 776_000_000:  # no country's ship
+            if not (is_vessel(report) or mmsi in self._ais.ships):
+                return None
+            if not self._beacons.hear(time_s, report):
+                self._ais.ships.pop(mmsi, None)
+                return None
+        if len(self._ais.ships) > self._most_ships:
+            self._view(time_s, 0.0, self._own_at(time_s, 0.0))
+        return (
+            None if self._ais.position(time_s, utc_s - identity.skew_s, report, late_s) else _WILD
+        )
 
-    def _is_own(self, time_s: float, report: Position) -> bool:
-        """A multiplexer or a shore feed can pass on another ship's VDO. GPS tells them apart."""
-        ship, track, apart_m = self._settings.ship, self._own.track, None
-        by_gps = self._own.gps is not None and self._own.gps[1] != TRANSPONDER
-        if track and by_gps and time_s - track.time_s < 10 and report.lat is not None:
-            apart_m = track.miss_m(time_s, report.lat, report.lon or 0.0)
-        aboard = apart_m is not None and apart_m < max(ship.length_m or 0, PAPER_LENGTH_M)
-        if ship.mmsi is None:
-            if self.mmsi is None and (aboard or apart_m is None):
-                self.mmsi = report.mmsi
-            elif self.mmsi == report.mmsi and (apart_m or 0) > ABOARD_M:
-                self.mmsi = None
-        elif report.mmsi == self.mmsi or self._own.hears(TRANSPONDER):
-            self._misnamed = None
-        elif apart_m is not None and self._misnamed in (None, report.mmsi):
-            self._misnamed = report.mmsi if aboard else None
-        return report.mmsi == self.mmsi
+    def _own_report(
+        self, time_s: float, utc_s: float, source: str, report: Position, input_late_s: float
+    ) -> str | None:
+        if (late_s := self._identity.late_s(time_s, utc_s, report, input_late_s)) is None:
+            return None
+        if report.heading_deg is not None:
+            self._own.heading(time_s - late_s, source, Heading(TRANSPONDER, report.heading_deg))
+        # Seconds 61 to 63 mark a position typed in, reckoned or from a dead receiver.
+        place = (report.lat, report.lon) if report.second <= 60 else (None, None)
+        fix = Gnss(TRANSPONDER, True, None, None, *place, report.speed_mps, report.course_deg)
+        return None if self._positions.fix(time_s, source, fix, late_s) else _WILD
 
-    def _own_track(self, now_s: float) -> tuple[Track | None, float | None, str | None]:
-        """Her track and heading, or why there are none."""
-        if self._own.track is None and (seen := self._ais.ships.get(self.mmsi or -1)):
-            # A shore log: she is seen as any other ship is.
-            if seen.lost_s < now_s or seen.steered_s is None:
-                return None, None, f"no recent position and motion from MMSI {self.mmsi}"
-            return seen, seen.heading_deg, None
-        if fault := self._own.why_no_fix(now_s):
-            return None, None, fault
-        return self._own.track, self._own.heading_deg(now_s), None
+    def _seen_from_ashore(self) -> Target | None:
+        """In a shore log own ship is seen as any other ship is."""
+        return None if self._positions.in_use else self._ais.ships.get(self._identity.mmsi or -1)
+
+    def _own_track(self, now_s: float) -> tuple[Track | None, float | None]:
+        """Her track, and what her compass shows."""
+        if seen := self._seen_from_ashore():
+            usable = now_s <= seen.lost_s and seen.steered_s is not None
+            return (seen, seen.heading_deg) if usable else (None, None)
+        return self._positions.track(now_s), self._own.bow_deg(now_s)
 
     def _hull(self) -> Hull:
-        return Hull() if self.mmsi is None else self._ais.hull(self.mmsi)
+        mmsi = self._identity.mmsi or self._identity.alias
+        return Hull() if mmsi is None else self._ais.hull(mmsi)
 
-    def _own_at(self, now_s: float, offset_s: float) -> tuple[Own | None, str | None]:
-        track, bow_deg, fault = self._own_track(now_s)
-        if track is None:
-            return None, fault
-        return self._own.at(now_s, offset_s, track, bow_deg, self._hull()), None
+    def _own_at(self, now_s: float, offset_s: float) -> Own | None:
+        track, bow_deg = self._own_track(now_s)
+        return track and self._own.at(now_s, offset_s, track, bow_deg, self._hull())
 
-    def at(
-        self, now_s: float, offset_s: float
-    ) -> tuple[Own | None, str | None, Traffic, dict[str, Any]]:
-        """Own ship or why there is none, the traffic, and this part of the health."""
+    def scene(self, time_s: float, now_s: float, offset_s: float, sources: Sources) -> Scene:
+        """The checks run in order, since each leans on what the earlier ones believe."""
         self._ais.forget(now_s)
         self._radar.forget(now_s)
-        own, fault = self._own_at(now_s, offset_s)
-        traffic = self._traffic(now_s, offset_s, own)
-        from_gps = own is not None and self._own.track is not None
-        has_compass = from_gps and self._own.heading_deg(now_s) is not None
-        health = {
-            "gps": _name(self._own.gps) if from_gps else own and f"AIS reports of {self.mmsi}",
-            "compass": _name(self._own.compass) if has_compass else None,
-            "own_mmsi": self.mmsi,
-            "own_size_from": self._own.size(self._hull())[2],
+        found = Assessment()
+        track = self._judge_own_ship(now_s, found)
+        own = self._own_at(now_s, offset_s)
+        if own and (reason := misfit(self._settings, own)):
+            found.withhold_advice(reason)
+            found.note("settings", reason)
+        traffic, rows, by_ais = self._view(now_s, offset_s, own)
+        health = sources.end_slice(now_s)
+        judge_radars(now_s, self._radar, found)
+        self._hearing.judge(now_s, sources, self._ais, by_ais, traffic, track, found)
+        judge_inputs(now_s, sources, found)
+        self._keep_threats(now_s, own, traffic, rows, found)
+        findings = found.findings(self._sounding)
+        self._sounding = {finding.key for finding in findings if finding.sounds}
+        health.update(self._health(now_s, own), sensors=found.sensors)
+        return Scene(
+            *(time_s, own, traffic, found.distrust, found.blind, findings),
+            beacons=self._beacons.at(now_s),
+            ais_silent=self._hearing.silent,
+            health=health,
+        )
+
+    def _judge_own_ship(self, now_s: float, found: Assessment) -> Track | None:
+        if self._seen_from_ashore():
+            if (track := self._own_track(now_s)[0]) is None:
+                mmsi = self._identity.mmsi
+                found.withhold_advice(f"no recent position and motion from MMSI {mmsi}")
+            return track
+        own = self._own
+        self._positions.judge(now_s, own.size(self._hull())[0], own.log.at(now_s), found)
+        track = self._positions.track(now_s)
+        own.compasses.judge(now_s, None if found.distrust else track, found)
+        if track:
+            self._identity.find_echo(now_s, track, self._ais.ships)
+        self._identity.judge(found)
+        return track
+
+    def _keep_threats(
+        self, now_s: float, own: Own | None, traffic: Traffic, rows: list[Target], found: Assessment
+    ) -> None:
+        """A lost ship that was closing stays until she is past, also while there is no own ship."""
+        if own is None:
+            threats = [target for target in rows if target.threatens and target.lost_s < now_s]
+        else:
+            lost = lost_threats(own, traffic)
+            judge_threats(traffic, lost, found)
+            threats = [rows[row] for row in lost]
+        for target in threats:
+            target.threatens = True
+            kept_s = min(now_s + _PAST_S, target.time_s + THREAT_KEPT_S)
+            target.dropped_s = max(target.dropped_s, kept_s)
+
+    def _health(self, now_s: float, own: Own | None) -> dict[str, Any]:
+        used, compass = self._positions.in_use, self._own.compasses.in_use(now_s)
+        mmsi = self._identity.mmsi
+        return {
+            "gps": own and (used.name if used else f"AIS reports of {mmsi}"),
+            "compass": compass.name if own and used and compass else None,
+            "own_mmsi": mmsi,
+            "own_size_from": own.size_from if own else self._own.size(self._hull())[2],
             "targets_dropped": self._dropped_lately(now_s),
         }
-        return own, fault, traffic, health
 
-    def _traffic(self, now_s: float, offset_s: float, own: Own | None) -> Traffic:
+    def _view(self, now_s: float, offset_s: float, own: Own | None) -> _View:
         ships = self._ais.ships
-        ours = [mmsi for mmsi in (self.mmsi, self._misnamed) if mmsi is not None]
+        ours = [mmsi for mmsi in (self._identity.mmsi, self._identity.alias) if mmsi is not None]
         if any(self._ais.sending(mmsi) for mmsi in ours):
             ships = {key: ship for key, ship in ships.items() if key % TWIN not in ours}
-        targets: list[Target] = list(ships.values())
+        targets = by_ais = list(ships.values())
         echoes: dict[int, Target] = {}
         if self._radar.echoes:
             echoes = self._radar.pair(now_s, ships, self._own_track(now_s)[0])
             paired = {echo.id for echo in echoes.values()}
-            targets += [echo for echo in self._radar.echoes.values() if echo.id not in paired]
+            targets = by_ais + [one for one in self._radar.echoes.values() if one.id not in paired]
         length_m, beam_m, _ = self._own.size(self._hull())
         domain_m = partial(self._settings.planner.domain_m, length_m, beam_m)
         traffic = advance(targets, echoes, now_s, offset_s, own, domain_m)
-        if len(targets) <= (limit := self._settings.tracking.max_targets):
-            return traffic
-        unwanted = set(least_wanted(traffic, own, limit))
-        for target_id in unwanted:
-            self._ais.ships.pop(target_id, None)
-            self._dropped.pop(target_id, None)
-            self._dropped[target_id] = now_s
-        targets = [target for target in targets if target.id not in unwanted]
-        return advance(targets, echoes, now_s, offset_s, own, domain_m)
+        if len(targets) > (limit := self._settings.tracking.max_targets):
+            unwanted = set(least_wanted(traffic, own, limit))
+            for target_id in unwanted:
+                self._ais.ships.pop(target_id, None)
+                self._dropped.pop(target_id, None)
+                self._dropped[target_id] = now_s
+            targets = [target for target in targets if target.id not in unwanted]
+            traffic = advance(targets, echoes, now_s, offset_s, own, domain_m)
+        return _View(traffic, targets, by_ais)
 
     def _dropped_lately(self, now_s: float) -> int:
         """A dropped ship returns with each report, so count her until she would have sent one."""
@@ -161,7 +246,3 @@ class Tracker:
             recent = [item for item in self._dropped.items() if now_s - item[1] < _DROPPED_S]
             self._dropped = dict(recent[-_MAX_DROPPED:])
         return len(self._dropped)
-
-
-def _name(sensor: Sensor | None) -> str | None:
-    return sensor and f"{sensor[1]} on {sensor[0]}"

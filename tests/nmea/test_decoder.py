@@ -8,14 +8,15 @@ from pytest import approx
 from onboard.events import Line
 from onboard.geo import KNOT_MPS, signed_deg
 from onboard.nmea import encode
+from onboard.nmea.ais import is_vessel
 from onboard.nmea.decoder import Decoder
-from onboard.nmea.reports import OtherAis, Position, Reject, Static
+from onboard.nmea.reports import OtherAis, Reject, Static
 from tests.support.sensors import CROSSER, MMSI, NOON, OWN, decode, say
 
 A1, A2 = encode.ais_static(211_000_001, "ANNA", 100, 10)
 B1, B2 = encode.ais_static(211_000_011, "BERTA", 50, 8)  # the same sequence number
 LOST = Reject("lost fragment")
-lats, lons = st.floats(-90, 90), st.floats(-180, 180)
+lats, lons = st.floats(-90, 90), st.floats(-180, -0.01) | st.floats(0.01, 180)
 speeds, courses = st.floats(0, 50), st.floats(0, 360)
 
 
@@ -60,7 +61,8 @@ def test_not_available_is_unknown_and_zero_is_real():
     unknown = from_pyais(type=1, lat=91, lon=181, speed=102.3, course=360, heading=511, turn=-128)
     assert unknown[3:8] == (None,) * 5
     assert from_pyais(type=18, lat=1, lon=1, course=409.5, heading=400)[6:8] == (None, None)
-    assert from_pyais(type=1, lat=0, lon=0, speed=0, course=0, heading=0, turn=127)[3:8] == (0,) * 5
+    assert from_pyais(type=1, lat=0, lon=1, speed=0, course=0, heading=0)[3:8] == (0, 1, 0, 0, 0)
+    assert from_pyais(type=1, lat=0, lon=0)[3:5] == (None, None)
     assert from_pyais(type=27, lat=91, lon=181, speed=63, course=511)[3:8] == (None,) * 5
 
 
@@ -77,20 +79,20 @@ def test_long_range_extended_class_b_and_inland_messages():
     assert from_pyais(type=8, dac=200, fid=10, length=185.5, beam=22.8).convoy_m == (185.5, 22.8)
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [
-        *({"type": kind} for kind in (4, 9, 21)),
-        *({"type": 1, "mmsi": mmsi} for mmsi in (2_190_048, 111_219_501, 992_191_234)),
-    ],
-)
-def test_stations_aircraft_and_marks_are_not_vessels(fields):
-    assert from_pyais(**{"lat": 54, "lon": 10} | fields) == OtherAis(False)
+@pytest.mark.parametrize("kind", [4, 9, 21])
+def test_stations_aircraft_and_marks_are_not_vessels(kind):
+    assert from_pyais(type=kind, lat=54, lon=10) == OtherAis(False)
+
+
+@pytest.mark.parametrize("mmsi", [2_190_048, 111_219_501, 992_191_234])
+def test_their_numbers_are_on_a_vessel_only_if_she_moves_as_one(mmsi):
+    reports = [from_pyais(type=1, mmsi=mmsi, lat=54, lon=10, speed=knots) for knots in (0, 9, 90)]
+    assert [is_vessel(report) for report in reports] == [False, True, False]
 
 
 @pytest.mark.parametrize("mmsi", [0, 1_193_046, 111_111_111, 999_999_999])
 def test_a_ship_with_a_wrong_number_is_still_a_vessel(mmsi):
-    assert isinstance(from_pyais(type=1, mmsi=mmsi, lat=54, lon=10), Position)
+    assert is_vessel(from_pyais(type=1, mmsi=mmsi, lat=54, lon=10))
 
 
 @pytest.mark.parametrize(

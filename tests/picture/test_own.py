@@ -88,9 +88,10 @@ def test_a_fix_that_is_only_repeated_is_no_fix():
     assert watch(lambda t: [OWN.rmc(min(t, 10))], 20)[20].distrust == "GPS lost"
 
 
-def test_one_wild_fix_is_not_followed_but_a_lasting_change_is():
-    scenes = watch(lambda t: [(ELSEWHERE if t == 10 or t > 20 else OWN).rmc(t)], 25)
-    assert error_m(scenes[10], OWN, 10) < 1 and error_m(scenes[25], ELSEWHERE, 25) < 1
+def test_one_wild_fix_is_not_followed_and_a_lasting_change_only_in_the_end():
+    scenes = watch(lambda t: [(ELSEWHERE if t == 10 or t > 20 else OWN).rmc(t)], 90)
+    assert error_m(scenes[10], OWN, 10) < 1 and error_m(scenes[90], ELSEWHERE, 90) < 1
+    assert all(scenes[t].distrust.startswith("GPS position jumped") for t in range(25, 85, 5))
     assert scenes[15].health["rejects"] == {"wild fix": 1}
 
 

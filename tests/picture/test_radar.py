@@ -6,7 +6,7 @@ from onboard.nmea import encode
 from onboard.picture.scene import mmsi_of
 from tests.support.sensors import CROSSER, MMSI, OWN, Vessel, error_m, say, usual, watch
 
-BOAT = Vessel(-600, 800, 3, 120)
+BOAT, AWAY = Vessel(-600, 800, 3, 120), Vessel(-600, 800, 3, 300)
 
 
 def ttm(vessel, t, number=1, status="T", bow_deg=None, vector="T"):
@@ -67,9 +67,9 @@ def test_radar_holds_a_ship_whose_ais_falls_silent():
     assert error_m(scene, turned, 420, 0) < 5
 
 
-@pytest.mark.parametrize(("last", "lost_s"), [([ttm(BOAT, 11, status="L")], 15), ([], 35)])
+@pytest.mark.parametrize(("last", "lost_s"), [([ttm(AWAY, 11, status="L")], 15), ([], 35)])
 def test_a_lost_echo_is_carried_on_and_then_dropped(last, lost_s):
-    scenes = watch(lambda t: [OWN.rmc(t), *([ttm(BOAT, t)] if t <= 10 else last)], 160)
+    scenes = watch(lambda t: [OWN.rmc(t), *([ttm(AWAY, t)] if t <= 10 else last)], 160)
     assert [scenes[t].traffic.lost.tolist() for t in (lost_s - 5, lost_s, 160)] == [
         [False],
         [True],

@@ -17,7 +17,7 @@ def test_health_gives_each_inputs_rate_and_rejects():
     assert scene.health["rejects"] == {"wrong checksum": 1, "not a sentence": 1}
     assert source(scene, "gps") == {
         **{"name": "gps", "state": "ok", "detail": "", "rate_hz": 1.0},
-        **{"sentences": {"RMC": 16}, "rejects": {}},
+        **{"sentences": {"RMC": 16}, "rejects": {}, "address": "", "reject_share": 0},
     }
 
 
