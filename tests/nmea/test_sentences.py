@@ -67,7 +67,7 @@ PLACE, MIDNIGHT = "3330.0,S,07045.0,W", NOON - 43200
 def test_a_sentence_gives_its_values(body, expected):
     report = decode(say(body))
     assert type(report) is type(expected)
-    assert report is None or tuple(report) == approx(tuple(expected))
+    assert report == expected or tuple(report) == approx(tuple(expected))
 
 
 @pytest.mark.parametrize(
