@@ -21,12 +21,24 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FRAME = Frame(40.70, -74.03)
 START_S = 1_780_324_200  # 2026-06-01 14:30:00 UTC
 FERRY_MPS = 8 * KNOT_MPS
+WARM_UP_S = 200  # long enough for the traffic picture to fill
 WIDTH_M = 2000
 ROUND_TRIP_S = 2 * WIDTH_M / FERRY_MPS
 
 # Name, length, where she is at the start, course and knots. The ferry starts north from (0, 0).
 TANKER = ("NORTHERN STAR", 110, (-1000, 800), 90, 10)
 TUG = ("<script>alert(1)", 30, (1500, 1300), 270, 9)
+
+FOREVER_S = 1e6
+COLOUR = """(name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)"""
+NOTE_BEEPS = """
+    window.beeps = [];
+    const start = OscillatorNode.prototype.start;
+    OscillatorNode.prototype.start = function (at) {
+        beeps.push(this.frequency.value);
+        start.call(this, at);
+    };
+"""
 
 
 @contextmanager
@@ -51,7 +63,7 @@ def sentences(time_s, ships, start_s=START_S):
     """What is heard in one second: a ferry that shuttles without a care, and ships on straight
     courses, which start again with each of her round trips."""
     elapsed_s = time_s - start_s
-    lap_s = elapsed_s % ROUND_TRIP_S
+    lap_s = min(elapsed_s, elapsed_s % ROUND_TRIP_S)
     course_deg = 0 if lap_s < ROUND_TRIP_S / 2 else 180
     lat, lon = FRAME.to_degrees(np.array([0, WIDTH_M - abs(WIDTH_M - lap_s * FERRY_MPS)]))
     yield encode.rmc(time_s, lat, lon, FERRY_MPS, course_deg)
@@ -67,11 +79,26 @@ def sentences(time_s, ships, start_s=START_S):
             yield from encode.ais_static(mmsi, name, length_m, length_m / 6)
 
 
-def write_log(path, seconds, ships):
+def write_log(path, seconds, ships, start_s=START_S):
     with path.open("w") as log:
-        for time_s in range(START_S, START_S + seconds):
-            log.writelines(f"{encode.tag_block(time_s)}{s}\n" for s in sentences(time_s, ships))
+        for time_s in range(start_s, start_s + seconds):
+            heard = sentences(time_s, ships, start_s)
+            log.writelines(f"{encode.tag_block(time_s)}{text}\n" for text in heard)
     return path
+
+
+def choose(page, select, text):
+    """Pick from a list with the keyboard, as a navigator would."""
+    names = page.locator(f"{select} option:enabled").all_text_contents()
+    page.press(select, "Enter")
+    for key in ["Home", *["ArrowDown"] * names.index(text), "Enter"]:
+        page.keyboard.press(key)
+
+
+def go_to(page, text):
+    page.click("#go-to")
+    page.keyboard.press("Control+a")
+    page.keyboard.type(f"{text}\n")
 
 
 class Station:
@@ -80,6 +107,8 @@ class Station:
     def __init__(self, settings, ships):
         self.engine, self.commands = Engine(settings), []
         self._ships, self._time_s = ships, START_S
+        before = range(START_S - WARM_UP_S, START_S)
+        self.engine.recall(Line("log", text, t) for t in before for text in sentences(t, ships))
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self.display = Display(settings, self.engine, self._obey)

@@ -114,18 +114,21 @@ class Site(ABC):
         return await handler(request)
 
     async def _setup(self, request: web.Request) -> web.Response:
-        speed_kn = self._engine(request).settings.ship.service_speed_kn
-        return reply({"mode": self.mode, "run": self._run, "service_speed_kn": speed_kn})
+        ship = self._engine(request).settings.ship
+        return reply(
+            {"mode": self.mode, "run": self._run, "service_speed_kn": ship.service_speed_kn}
+        )
 
     async def _chart(self, request: web.Request) -> web.Response:
         water = self._engine(request).water
         return reply(water and await asyncio.to_thread(water.geojson))  # it may be large
 
     async def _trial(self, request: web.Request) -> web.Response:
-        course_deg = number(request, "course_deg", 0, 360)
-        speed_kn = number(request, "speed_kn", 0, MAX_TRIAL_KN)
-        shown = self._shown(request)
-        return reply(shown and self._engine(request).trial(course_deg, speed_kn, at=shown))
+        through_water = "heading_deg" in request.query
+        names = ("heading_deg", "water_speed_kn") if through_water else ("course_deg", "speed_kn")
+        asked = number(request, names[0], 0, 360), number(request, names[1], 0, MAX_TRIAL_KN)
+        shown, engine = self._shown(request), self._engine(request)
+        return reply(shown and engine.trial(*asked, at=shown, through_water=through_water))
 
 
 async def _page(request: web.Request) -> web.FileResponse:

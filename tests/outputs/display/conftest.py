@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from onboard.config import load_settings
-from tests.support.display import CHROMIUM, TANKER, TUG, Station, chromium, route
+from tests.support.display import CHROMIUM, FOREVER_S, TANKER, TUG, Station, chromium, route
 from tests.support.service import PATIENCE_S
 
 expect.set_options(timeout=1000 * PATIENCE_S)
@@ -23,7 +23,8 @@ def screen(browser):
     """Opens a page. A script error, a policy violation or a request elsewhere fails the test."""
     contexts, faults = [], []
 
-    def open_page(url, script=None, size=(1024, 600), **options):
+    def open_page(url, script=None, size=(1024, 600), timed=False, **options):
+        """A `timed` page's timers run only when the test moves `page.clock`."""
         viewport = {"width": size[0], "height": size[1]}
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
@@ -34,6 +35,9 @@ def screen(browser):
         page.on("request", lambda asked: asked.url.startswith(url) or faults.append(asked.url))
         if script:
             page.add_init_script(script)
+        if timed:
+            page.clock.install(time=0)
+            page.clock.pause_at(3600)
         page.goto(url)
         return page
 
@@ -55,3 +59,9 @@ def station(tmp_path):
             return stack.enter_context(Station(load_settings(path), ships))
 
         yield start
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """Slices that outlast the test, however slow the machine."""
+    monkeypatch.setattr("onboard.outputs.display.live.VALID_FOR_S", FOREVER_S)

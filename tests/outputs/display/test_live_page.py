@@ -11,14 +11,10 @@ from playwright.sync_api import expect
 
 from onboard.events import VALID_FOR_S, Command
 from onboard.feeds.logs import read_logs
+from tests.support.display import NOTE_BEEPS, choose
 from tests.support.service import Bridge, Daemon, udp, until, utc_s
 
 NAME = "<SCRIPT>ALERT(1)"
-COUNT_BEEPS = """
-    window.beeps = 0;
-    const start = OscillatorNode.prototype.start;
-    OscillatorNode.prototype.start = function (...args) { beeps++; start.apply(this, args); };
-"""
 # Hours wrong, and running backwards.
 WRONG_CLOCK = "const now = Date.now; Date.now = () => 3e12 - now();"
 NOTE_CHANGES = """
@@ -40,18 +36,20 @@ def daemon(tmp_path):
 
 
 def test_two_screens_share_advice_alerts_and_the_helm(daemon, screen):
-    first, second = screen(daemon.url, COUNT_BEEPS), screen(daemon.url, has_touch=True)
+    first, second = screen(daemon.url, NOTE_BEEPS), screen(daemon.url, has_touch=True)
     first.keyboard.press("1")  # a page is mute until it has been touched
 
     expect(first.locator("#handover")).to_have_text("Advising")
-    expect(first.locator("#instruction .figures")).to_contain_text(re.compile(r"STEER\d{3}°"))
+    expect(first.locator("#instruction .figures")).to_contain_text(
+        re.compile(r"STEERheading\d{3}°")
+    )
     for part in ("#targets .name", "#alert-bar", "#instruction .reason"):
         expect(first.locator(part)).to_contain_text(NAME)
-    expect(first.locator("script")).to_have_count(1)
+    expect(first.locator("body script")).to_have_count(0)
 
     alert = second.locator("#alert-bar .cause")
     expect(alert).to_have_attribute("data-state", "unacknowledged")
-    until(lambda: first.evaluate("beeps") >= 2)
+    until(lambda: first.evaluate("beeps.length") >= 2)
     second.tap("#silence")
     expect(first.locator("#alert-bar .cause")).to_have_attribute("data-state", "silenced")
     first.keyboard.press("a")
@@ -62,15 +60,15 @@ def test_two_screens_share_advice_alerts_and_the_helm(daemon, screen):
     expect(second.locator("#handover")).to_have_text("Manual")
     expect(second.locator("#instruction .figures")).to_have_count(0)
     expect(second.locator("#targets .name")).to_have_text(NAME)
-    first.select_option("#destination", "East")
-    first.select_option("#caution", "0.3")
+    choose(first, "#destination", "East")
+    choose(first, "#caution", "Wider")
     expect(second.locator("#destination")).to_have_value("East")
     expect(second.locator("#caution")).to_have_value("0.3")
     second.get_by_role("button", name="Hand back").tap()
     expect(first.locator("#instruction h1")).to_contain_text("Starboard")
 
     first.keyboard.press("4")
-    expect(first.locator("#health tr", has_text="net").first).to_contain_text("ok")
+    expect(first.locator("#health tr", has_text="RMC")).to_contain_text("ok")
     expect(first.locator("#health tr", has_text="Broker")).to_contain_text("connected")
     expect(first.locator("#health tr", has_text="Disk")).to_contain_text("free")
     expect(first.locator("#health tr", has_text="Slice time")).to_contain_text("ms")
@@ -88,7 +86,7 @@ def test_two_screens_share_advice_alerts_and_the_helm(daemon, screen):
 
 
 def test_advice_ends_with_its_validity_when_the_daemon_is_killed_then_returns(daemon, screen):
-    page = screen(daemon.url, WRONG_CLOCK + NOTE_CHANGES + COUNT_BEEPS)
+    page = screen(daemon.url, WRONG_CLOCK + NOTE_CHANGES + NOTE_BEEPS)
     page.keyboard.press("1")
     expect(page.locator("#instruction .figures")).to_be_visible()
     daemon.kill()
@@ -101,7 +99,7 @@ def test_advice_ends_with_its_validity_when_the_daemon_is_killed_then_returns(da
     last_s = [change["at_s"] for change in page.evaluate("changes") if change["advice"]][-1]
     shown_for_s = (last_s - utc_s(f"1970-01-01T{last_slice}Z")) % 86_400
     assert shown_for_s < VALID_FOR_S
-    assert page.evaluate("beeps") >= 2
+    assert page.evaluate("beeps.length") >= 2
     page.click("#alert-bar button")
     expect(page.locator("#alert-bar .cause")).to_have_attribute("data-state", "acknowledged")
 

@@ -1,40 +1,14 @@
 """What the page makes of slices, in real Chromium."""
 
-import json
 import re
 import time
 from dataclasses import replace
 
-import numpy as np
-import pytest
 from playwright.sync_api import expect
 
-from onboard.events import VALID_FOR_S, Command
-from tests.support.display import FRAME, TANKER, TUG
+from onboard.events import VALID_FOR_S
+from tests.support.display import FOREVER_S, TANKER, TUG
 from tests.support.service import until
-
-FOREVER = 1e6
-COLOUR = """(name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`)"""
-PIXEL = """([x, y]) => {
-    const canvas = document.querySelector("#picture");
-    const at = [x * canvas.width, y * canvas.height];
-    const [...parts] = canvas.getContext("2d").getImageData(...at, 1, 1).data;
-    return "#" + parts.slice(0, 3).map((part) => part.toString(16).padStart(2, "0")).join("");
-}"""
-NOTE_BEEPS = """
-    window.beeps = [];
-    const start = OscillatorNode.prototype.start;
-    OscillatorNode.prototype.start = function (at) {
-        beeps.push(this.frequency.value);
-        start.call(this, at);
-    };
-"""
-
-
-@pytest.fixture
-def patient(monkeypatch):
-    """Slices that outlast the test, however slow the machine."""
-    monkeypatch.setattr("onboard.outputs.display.live.VALID_FOR_S", FOREVER)
 
 
 def test_an_answer_that_was_held_up_on_its_way_is_never_shown(station, screen):
@@ -71,7 +45,7 @@ def test_advice_goes_after_a_sleep_that_stopped_the_steady_clock(station, screen
     page = screen(served.url)
     expect(page.locator("#instruction .figures")).to_be_visible()
     served.stop()
-    page.evaluate(f"const now = Date.now; Date.now = () => now() + {1000 * FOREVER}")
+    page.evaluate(f"const now = Date.now; Date.now = () => now() + {1000 * FOREVER_S}")
     expect(page.locator("#no-data")).to_contain_text("NO DATA")
 
 
@@ -102,7 +76,11 @@ def test_each_kind_of_instruction_fits_every_screen(station, screen, patient):
     advice = advice | {"safe": True, "reason": f"pass astern of {'W' * 20}", "water_speed_kn": 28.5}
     berthed = {"route": route | {"berth": "South"}}
     cases = [
-        ({"action": "Starboard 178° to 178°, slow to 28.5 kn"}, {}, "Starboard 178°.*SLOW TO28.5"),
+        (
+            {"action": "Starboard 178° to 178°, slow to 28.5 kn"},
+            {},
+            "Starboard 178°.*SLOW TO.*28.5",
+        ),
         ({"action": "Steady on 000°, slow to 3 kn"}, {}, "Slow down"),
         ({"action": "Stop", "water_speed_kn": 0}, {}, "^Stop"),
         ({"action": "Steady on COG 010°", "heading_deg": None, "course_deg": 10}, {}, "COG010°"),
@@ -136,145 +114,6 @@ def test_each_kind_of_instruction_fits_every_screen(station, screen, patient):
         assert page.evaluate(overflowing) == [], (width, height)
         for part in ("#handover", "h1", "#helm", "#picture"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-
-
-def test_a_drag_round_the_ring_is_a_trial_and_orders_nothing(station, screen, patient):
-    served = station()
-    served.publish(served.advance(12))
-    page = screen(served.url)
-    expect(page.locator("#targets .name").first).to_be_visible()
-    advice = page.inner_text("#instruction")
-    box = page.locator("#picture").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.evaluate("new Promise(requestAnimationFrame)")
-    page.mouse.move(x, y - min(box["width"], box["height"]) / 2 + 36)
-    page.mouse.down()
-    expect(page.locator("#trial-flag")).to_have_text("TRIAL · not advice")
-    expect(page.locator("#trial .verdict")).to_contain_text(f"Unsafe: {TANKER[0]}")
-    page.mouse.move(x + 150, y + 150, steps=5)
-    page.mouse.up()
-    expect(page.locator("#trial output").first).to_have_text("135°")
-    expect(page.locator("#trial .verdict")).to_contain_text("Clear")
-    page.press("#trial-speed", "Home")
-    expect(page.locator("#trial output").last).to_have_text("0.0 kn")
-    page.keyboard.press("Escape")
-    expect(page.locator("#trial-flag")).to_be_hidden()
-    assert (page.inner_text("#instruction"), served.commands) == (advice, [])
-
-
-def test_the_chart_is_drawn_where_it_lies_and_turns_with_course_up(
-    station, screen, patient, tmp_path
-):
-    def at(east_m, north_m):
-        return [float(part) for part in FRAME.to_degrees(np.array([east_m, north_m]))][::-1]
-
-    shore = [at(*corner) for corner in ((-300, -9e3), (9e3, -9e3), (9e3, 9e3), (-300, 9e3))]
-    parts = [
-        ({"type": "Polygon", "coordinates": [[*shore, shore[0]]]}, {}),
-        ({"type": "Point", "coordinates": at(231.5, -231.5)}, {"kind": "buoy", "colour": "green"}),
-    ]
-    features = [{"type": "Feature", "geometry": g, "properties": p} for g, p in parts]
-    water = {"type": "FeatureCollection", "features": features}
-    (tmp_path / "water.geojson").write_text(json.dumps(water))
-    served = station('water = "water.geojson"', ships=[])
-    item = served.advance(2)
-    own = item.record["own"] | {"lat": FRAME.lat, "lon": FRAME.lon, "cog_deg": 90}
-    served.publish(item, own=own, advice=None)
-    page = screen(served.url)
-    expect(page.locator("#range")).to_have_text("0.5 NM")
-
-    def shows(name, x, y):
-        return until(lambda: page.evaluate(PIXEL, [x, y]) == page.evaluate(COLOUR, name))
-
-    box = page.locator("#picture").bounding_box()
-    quarter = (min(box["width"], box["height"]) / 2 - 2.4 * 15) / 4  # of the range, in pixels
-    assert shows("land", 0.25, 0.6) and shows("water", 0.6, 0.75)
-    assert shows("mark-green", 0.5 + quarter / box["width"], 0.5 + quarter / box["height"])
-    page.keyboard.press("o")  # east is now up, so the west bank is astern
-    assert shows("land", 0.6, 0.75) and shows("water", 0.25, 0.6)
-    page.keyboard.press("-")
-    page.keyboard.press("p")
-    page.reload()
-    for part, text in (("#range", "0.75 NM"), ("#orientation", "Course up"), ("#palette", "Dusk")):
-        expect(page.locator(part)).to_have_text(text)
-
-
-def test_text_stands_out_in_every_palette_and_night_is_dark(station, screen):
-    def luminance(name):
-        parts = np.frombuffer(bytes.fromhex(page.evaluate(COLOUR, name)[1:]), np.uint8) / 255
-        linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
-        return linear @ [0.2126, 0.7152, 0.0722]
-
-    page = screen(station().url)
-    for palette in ("Day", "Dusk", "Night"):
-        expect(page.locator("#palette")).to_have_text(palette)
-        for ink in ("ink", "muted", "advice", "trial", "alarm", "warning-ink", "target"):
-            for ground in ("surface", "water"):
-                low, high = sorted(map(luminance, (ink, ground)))
-                assert (high + 0.05) / (low + 0.05) >= 4.5, (palette, ink, ground)
-        assert palette != "Night" or max(map(luminance, ("surface", "land", "shallow"))) < 0.01
-        page.click("#palette")
-
-
-def test_an_alarm_repeats_a_warning_sounds_once_and_a_caution_never(station, screen, patient):
-    served = station()
-    item = served.advance(2)
-    page = screen(served.url, NOTE_BEEPS)
-    page.keyboard.press("1")
-
-    def raised(priority, state="unacknowledged", soundings=1):
-        alert = {"id": "a", "priority": priority, "state": state, "soundings": soundings}
-        text = f"{priority} {state} {soundings} {time.monotonic()}"
-        served.publish(item, alerts=[alert | {"text": text, "audible": state == "unacknowledged"}])
-        expect(page.locator("#alert-bar")).to_contain_text(text)
-
-    raised("caution", "active")
-    assert page.evaluate("beeps") == []
-    raised("warning")
-    until(lambda: page.evaluate("beeps"))
-    raised("warning")
-    assert page.evaluate("beeps.splice(0)") == [880] * 2
-    raised("alarm", soundings=2)
-    until(lambda: page.evaluate("beeps") == [1200] * 6)
-    raised("alarm", "acknowledged", 2)
-    expect(page.locator("#silence")).to_be_disabled()
-
-
-def test_a_screen_elsewhere_is_asked_for_the_token(station, screen, patient, tmp_path):
-    (tmp_path / "token").write_text(token := "correct-horse-battery")
-    served = station(display_lines='token_file = "token"\nhost_names = ["wing.localhost"]')
-    served.publish(served.advance(3))
-    page = screen(served.url.replace("127.0.0.1", "wing.localhost"))
-    page.click("#helm")
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#notice")).to_contain_text("Refused")
-    page.click("#helm")
-    for offer, prompt in (("wrong", ""), (token, "That token was wrong")):
-        expect(page.locator("#token[open] input")).to_have_attribute("placeholder", prompt)
-        assert served.commands == []
-        page.fill("#token input", offer)
-        page.keyboard.press("Enter")
-    until(lambda: served.commands)
-    page.select_option("#destination", "South")
-    until(lambda: len(served.commands) == 2)
-    assert served.commands == [Command("take_over"), Command("destination", "South")]
-    # The engine's answer has not been published, so the page must not pretend.
-    expect(page.locator("#destination")).to_have_value("North")
-
-
-def test_a_stray_key_or_a_double_tap_gives_no_command(station, screen, patient):
-    served = station()
-    served.publish(served.advance(3))
-    page = screen(served.url)
-    expect(page.locator("#destination")).to_have_value("North")
-    page.press("#destination", "s")  # meant as Silence, not as South
-    page.press("#caution", "End")
-    page.dblclick("#helm")
-    page.select_option("#caution", "0.1")
-    until(lambda: Command("economy_weight", 0.1) in served.commands)
-    until(lambda: Command("take_over") in served.commands)
-    names = [command.name for command in served.commands if command.name != "silence"]
-    assert sorted(names) == ["economy_weight", "take_over"]
 
 
 def test_every_panel_bears_a_lost_fix_and_a_faulty_input(station, screen, patient):

@@ -1,26 +1,32 @@
 // The alert bar and list. The daemon owns every alert but one: the loss of the daemon itself.
 
 import { command } from "./api.js";
-import { $, fill, h, icon, nothing, onPress } from "./dom.js";
+import { $, fill, h, icon, nothing, onPress, settle } from "./dom.js";
 import { clock, sentence, words } from "./format.js";
 import { sound } from "./sound.js";
 import { state, update, watch } from "./state.js";
 import { LINK_TEXT } from "./status.js";
 
 const LOSS = "display";
+const LOSS_EVERY_MS = 10_000;
+const SILENCE_MS = 30_000;
 const AWAITING = ["unacknowledged", "silenced", "rectified"];
 
-function current({ record, link, lossAcknowledged }) {
-  if (record || link === "starting") return record?.alerts ?? [];
+let lossTimer;
+
+/** The loss calls again and again until it is acknowledged, or data return. */
+function setLoss(status) {
+  clearTimeout(lossTimer);
+  const again_ms = { unacknowledged: LOSS_EVERY_MS, silenced: SILENCE_MS }[status];
+  if (again_ms) lossTimer = setTimeout(setLoss, again_ms, "unacknowledged");
+  update({ loss: status && { state: status, soundings: (state.loss?.soundings ?? 0) + 1 } });
+}
+
+function current({ record, link, loss }) {
+  if (!loss) return record?.alerts ?? [];
+  const text = `${LINK_TEXT[link]}: no advice and no collision alerts`;
   return [
-    {
-      id: LOSS,
-      priority: "warning",
-      text: `${LINK_TEXT[link]}: no advice and no collision alerts`,
-      state: lossAcknowledged ? "acknowledged" : "unacknowledged",
-      audible: !lossAcknowledged,
-      soundings: 1,
-    },
+    { id: LOSS, priority: "warning", text, audible: loss.state === "unacknowledged", ...loss },
   ];
 }
 
@@ -31,7 +37,7 @@ function line(alert, text, more, attributes) {
   return h(
     "div.cause",
     { "data-priority": alert.priority, "data-state": alert.state },
-    icon(alert.priority),
+    icon(alert.state === "rectified" ? "check" : alert.priority),
     text,
     more,
     awaits(alert) && live() && h("button", { "data-acknowledge": alert.id, ...attributes }, "ACK"),
@@ -40,8 +46,9 @@ function line(alert, text, more, attributes) {
 }
 
 function showBar(alerts) {
-  // What is sounding comes first, so that ACK always answers the sound.
+  // The daemon lists the most urgent first. What is sounding goes before that, so that ACK always answers the sound.
   const first = alerts.find((alert) => alert.audible) ?? alerts[0];
+  settle($("#alert-bar"), first && awaits(first) && first.id);
   if (!first) {
     const reason = state.record && `${sentence(state.record.handover.reason)} · no alerts`;
     return fill($("#alert-bar"), h("div.cause", { "aria-live": "off" }, h("span", reason)));
@@ -57,6 +64,7 @@ function showBar(alerts) {
 }
 
 function showList(alerts) {
+  settle($("#alerts"), alerts.some(awaits) && alerts.map(({ id }) => id).join());
   const lines = alerts.map((alert) =>
     line(
       alert,
@@ -75,7 +83,12 @@ function showList(alerts) {
   fill($("#alerts"), lines.length ? lines : nothing("No alerts"));
 }
 
-watch(["record", "link", "lossAcknowledged", "tab", "soundBlocked"], () => {
+watch(["link"], ({ link, loss }) => {
+  if (["up", "starting"].includes(link)) setLoss(null);
+  else if (!loss) setLoss("unacknowledged");
+});
+
+watch(["record", "link", "loss", "tab", "soundBlocked"], () => {
   const alerts = current(state);
   showBar(alerts);
   if (state.tab === "alerts") showList(alerts);
@@ -86,7 +99,6 @@ watch(["record", "link", "lossAcknowledged", "tab", "soundBlocked"], () => {
 });
 
 onPress("acknowledge", (id) =>
-  id === LOSS ? update({ lossAcknowledged: true }) : command("acknowledge", id),
+  id === LOSS ? setLoss("acknowledged") : command("acknowledge", id),
 );
-$("#silence").onclick = () =>
-  state.record ? command("silence") : update({ lossAcknowledged: true });
+$("#silence").onclick = () => (state.loss ? setLoss("silenced") : command("silence"));

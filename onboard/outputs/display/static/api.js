@@ -27,8 +27,8 @@ export async function insist(...request) {
   }
 }
 
-export async function loadSetup() {
-  update({ setup: await insist("setup") });
+export async function loadSetup(query) {
+  update({ setup: await insist("setup", query) });
 }
 
 /** Not to be waited for: a large chart on a slow link must not hold up the advice. */

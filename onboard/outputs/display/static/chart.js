@@ -1,7 +1,7 @@
-// The water, the land, the marks and the terminals.
+// The water, the land, the lanes and the marks.
 
 import { signed } from "./format.js";
-import { DIAMOND, SQUARE } from "./pen.js";
+import { ARROW, DIAMOND } from "./pen.js";
 
 const POST = [
   [-0.35, -1.2],
@@ -9,19 +9,22 @@ const POST = [
   [0.35, 1.2],
   [0.35, -1.2],
 ];
+const ARROW_SPACING = 110;
 const MARKS_FROM_SCALE = 0.04; // pixels to the metre: on longer ranges marks are only clutter
 const NAMES_FROM_SCALE = 0.25;
 
 /** The server's GeoJSON, sorted by what is drawn how. */
 export function readChart(collection) {
-  const chart = { water: [], land: [], marks: [] };
+  const chart = { water: [], land: [], lanes: [], marks: [], charted: collection.charted };
   for (const {
     geometry: { type, coordinates },
     properties,
   } of collection.features) {
+    const rings = type === "Polygon" ? coordinates : coordinates.flat();
     if (type === "Point")
       chart.marks.push({ ...properties, lon: coordinates[0], lat: coordinates[1] });
-    else chart[properties.kind] = type === "Polygon" ? coordinates : coordinates.flat();
+    else if ("direction_deg" in properties) chart.lanes.push({ ...properties, rings });
+    else chart[properties.kind] = rings;
   }
   return chart;
 }
@@ -56,13 +59,38 @@ function outline(view, rings) {
   return path;
 }
 
-export function drawChart(pen, { water, land, marks }) {
+/** A lane is tinted, with arrows the way its traffic goes. A narrow channel has only its edges. */
+function drawLane(pen, { kind, direction_deg, rings }) {
+  const { view, unit } = pen;
+  const path = outline(view, rings);
+  if (kind !== "lane")
+    return pen.paint(path, { stroke: "lane", width: 1, dash: [8, 5], alpha: 0.5 });
+  pen.paint(path, { fill: "lane", alpha: 0.1 });
+  const spacing = ARROW_SPACING * unit;
+  for (let x = spacing / 2; x < view.width; x += spacing)
+    for (let y = spacing / 2; y < view.height; y += spacing)
+      if (view.context.isPointInPath(path, x * devicePixelRatio, y * devicePixelRatio, "evenodd"))
+        pen.shape([x, y], direction_deg, ARROW, 11 * unit, {
+          stroke: "lane",
+          width: 1,
+          alpha: 0.6,
+        });
+}
+
+export function drawChart(pen, { water, land, lanes, marks, charted }) {
   const { view } = pen;
   const screen = new Path2D(`M0 0H${view.width}V${view.height}H0Z`);
   // Where the chart gives the land, what lies between it and safe water is shallow or unknown.
-  pen.paint(screen, { fill: land.length ? "shallow" : "land" });
-  pen.paint(outline(view, water), { fill: "water", stroke: "shore", width: 1 });
+  // The edge of water that is known only from where ships have sailed is no coast.
+  pen.paint(screen, { fill: land.length || !charted ? "shallow" : "land" });
+  pen.paint(outline(view, water), {
+    fill: "water",
+    stroke: "shore",
+    width: 1,
+    dash: charted ? [] : [3, 3],
+  });
   pen.paint(outline(view, land), { fill: "land", stroke: "shore", width: 1 });
+  for (const lane of lanes) drawLane(pen, lane);
   if (view.scale < MARKS_FROM_SCALE * pen.unit) return;
   for (const mark of marks) {
     const at = view.place(mark.lat, mark.lon);
@@ -89,17 +117,4 @@ function drawMark(pen, at, { kind, name, colour }) {
   const text =
     pen.view.scale >= NAMES_FROM_SCALE * pen.unit ? `${letters} ${name}`.trim() : letters;
   if (text) pen.label(at, text, { fill: "muted", size: 0.7, rank: 1000, gap: 6 });
-}
-
-export function drawTerminals(pen, { terminals, destination, arrival_radius_m }) {
-  for (const { name, lat, lon } of terminals) {
-    const at = pen.view.place(lat, lon);
-    if (!pen.view.shows(at)) continue;
-    const bound = name === destination;
-    const tone = bound ? "advice" : "muted";
-    pen.circle(at, arrival_radius_m * pen.view.scale, { stroke: tone, dash: [4, 3] });
-    pen.badge(at, SQUARE, 4.5, { stroke: tone, fill: bound ? tone : "water", width: 1.8 });
-    pen.reserve(at, 6 * pen.unit);
-    pen.label(at, name, { fill: bound ? tone : "ink", bold: bound, size: 0.95, rank: 1.5 });
-  }
 }

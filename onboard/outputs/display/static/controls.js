@@ -1,11 +1,9 @@
-// The navigator's commands, the tabs, the palette and the keyboard.
+// The navigator's commands, and the tabs.
 
 import { command } from "./api.js";
-import { $, fill, h, onPress } from "./dom.js";
-import { words } from "./format.js";
+import { $, fill, h, onPress, settle } from "./dom.js";
 import { state, update, watch } from "./state.js";
 
-const PALETTES = ["day", "dusk", "night"];
 const CAUTION = new Map([
   [0.1, "Widest"],
   [0.3, "Wider"],
@@ -14,14 +12,26 @@ const CAUTION = new Map([
   [0.9, "Quickest"],
 ]);
 
-const [helm, destination, caution] = [$("#helm"), $("#destination"), $("#caution")];
+const VISIBILITY = [
+  ["good", "Good"],
+  ["restricted", "Restricted"],
+];
+
+const [helm, destination, caution, visibility] = [
+  "#helm",
+  "#destination",
+  "#caution",
+  "#visibility",
+].map($);
 
 function offer(select, options, chosen) {
   // Setting the value would move the highlight in a list that the navigator has open.
   const before = select.innerHTML;
   fill(
     select,
-    options.map(([value, text]) => h("option", { value, selected: value === chosen && "" }, text)),
+    options.map(([value, text, disabled]) =>
+      h("option", { value, selected: value === chosen && "", disabled: disabled && "" }, text),
+    ),
   );
   if (select.innerHTML !== before) select.value = chosen;
 }
@@ -29,16 +39,20 @@ function offer(select, options, chosen) {
 watch(["record"], ({ record }) => {
   $("#controls").disabled = !record;
   if (!record) return;
-  const { terminals, destination: name, economy_weight: weight } = record.route;
+  const { terminals, berth, destination: name, economy_weight: weight } = record.route;
   helm.textContent = record.handover.taken_over ? "Hand back" : "Take over";
-  const names = terminals.map((terminal) => [terminal.name, terminal.name]);
+  settle(helm, helm.textContent);
+  const names = terminals.map(({ name }) =>
+    name === berth ? [name, `${name} (here)`, true] : [name, name],
+  );
   offer(destination, name ? names : [["", "None"], ...names], name ?? "");
   const weights = [...new Set([...CAUTION.keys(), weight])].sort();
   offer(
     caution,
-    weights.map((each) => [each, `${CAUTION.get(each) ?? "Set"} · w ${each}`]),
+    weights.map((each) => [each, CAUTION.get(each) ?? `w ${each}`]),
     weight,
   );
+  offer(visibility, VISIBILITY, record.route.visibility);
 });
 
 /** A list goes on showing what is in force until the daemon says otherwise. */
@@ -47,17 +61,21 @@ function choose(select, name, value) {
   if (value !== "") command(name, value);
 }
 
-// The second tap of a double tap would undo the first.
+// The second tap of a double tap would undo the first. No key presses it, lest a sleeve should.
 helm.onclick = ({ detail }) =>
   detail < 2 && command(state.record.handover.taken_over ? "hand_back" : "take_over");
 // A key on a closed list would choose from it at once, so a list has to be opened first.
-destination.onkeydown = caution.onkeydown = (event) => {
-  if (!["Tab", "Enter", " "].includes(event.key) && !event.ctrlKey && !event.metaKey)
-    event.preventDefault();
-  if (event.key.startsWith("Arrow")) event.target.showPicker();
-};
+destination.onkeydown =
+  caution.onkeydown =
+  visibility.onkeydown =
+    (event) => {
+      if (!/^(Tab|Enter| |F\d+)$/.test(event.key) && !event.ctrlKey && !event.metaKey)
+        event.preventDefault();
+      if (event.key.startsWith("Arrow")) event.target.showPicker();
+    };
 destination.onchange = () => choose(destination, "destination", destination.value);
 caution.onchange = () => choose(caution, "economy_weight", Number(caution.value));
+visibility.onchange = () => choose(visibility, "visibility", visibility.value);
 
 onPress("tab", (tab) => update({ tab }));
 watch(["tab"], ({ tab }) => {
@@ -66,28 +84,4 @@ watch(["tab"], ({ tab }) => {
     button.ariaSelected = button.dataset.tab === tab;
     $(`#${button.dataset.tab}`).hidden = button.dataset.tab !== tab;
   }
-});
-
-$("#palette").onclick = () =>
-  update({ palette: PALETTES[(PALETTES.indexOf(state.palette) + 1) % PALETTES.length] });
-watch(["palette"], ({ palette }) => {
-  document.documentElement.dataset.palette = palette;
-  $("#palette span").textContent = words(palette);
-});
-
-// A key presses the button that claims it. Take over has none, lest a sleeve should find it.
-addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  if (event.ctrlKey || event.altKey || event.metaKey || target.matches("input:not([type=range])"))
-    return;
-  if (key === "Escape") return update({ tab: "targets", selected: null });
-  const name = { " ": "Space", "=": "+" }[key] ?? key.toUpperCase();
-  // A held key must not acknowledge alerts that nobody has read.
-  if (event.repeat || (name === "Space" && target.matches("button, select"))) return;
-  const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
-    (each) => each.ariaKeyShortcuts === name,
-  );
-  if (!button?.offsetParent) return;
-  event.preventDefault();
-  button.click();
 });

@@ -1,8 +1,8 @@
 // The compass ring, and the tracks: planned, on trial and rejected.
 
-import { KNOT_MPS, compass, degrees, distance, signed } from "./format.js";
+import { KNOT_MPS, compass, degrees, distance, letter, steered } from "./format.js";
+import { apart } from "./view.js";
 
-const TAG_DEG = 8; // the advised course hides a figure this near
 const BAND = 11; // the width of an unsafe sector
 
 export function drawRing(pen, advice) {
@@ -20,13 +20,13 @@ export function drawRing(pen, advice) {
   for (let bearing = 0; bearing < 360; bearing += 5) {
     ticks.moveTo(...at(bearing, 0));
     ticks.lineTo(...at(bearing, bearing % 30 ? (bearing % 10 ? 3 : 6) : 9));
-    if (bearing % 30 || Math.abs(signed(bearing - advice?.course_deg)) < TAG_DEG) continue;
+    if (bearing % 30) continue;
     const style = bearing ? { fill: "muted" } : { fill: "ink", bold: true, size: 1.1 };
     pen.text(at(bearing, 20), bearing ? degrees(bearing).slice(0, 3) : "N", {
       ...style,
       halo: false,
     });
-    pen.reserve(at(bearing, 20), 10 * unit);
+    pen.layout.reserve(at(bearing, 20), 12 * unit, 7 * unit);
   }
   pen.paint(ticks, { stroke: "muted" });
 }
@@ -39,20 +39,22 @@ export function drawCourseMark(pen, course_deg, stroke) {
   pen.line(ends, { stroke, width: 4 });
 }
 
-export function drawAdvisedCourse(pen, course_deg) {
-  drawCourseMark(pen, course_deg, "advice");
+/** The bar is at what the helm steers. A tag says which that is, and keeps off the ships. */
+export function drawAdvisedCourse(pen, advice) {
   const { view, unit } = pen;
-  const [x, y] = view.along(view.middle, course_deg, view.radius + 17 * unit);
-  const [across, up] = [19 * unit, 10 * unit];
-  const at = [Math.min(Math.max(x, across), view.width - across), y];
-  const tag = new Path2D();
-  tag.roundRect(at[0] - across, y - up, 2 * across, 2 * up, 4 * unit);
-  pen.paint(tag, { fill: "surface", stroke: "advice", width: 2 });
-  pen.text(at, degrees(course_deg), { fill: "advice", bold: true, size: 0.95, halo: false });
-  pen.reserve(at, across, up);
+  const [name, steered_deg] = steered(advice);
+  drawCourseMark(pen, steered_deg, "advice");
+  const at = view.along(view.middle, steered_deg, view.radius);
+  pen.layout.reserve(at, 9 * unit);
+  const style = { fill: "advice", bold: true, size: 0.95, boxed: true, needed: true, gap: 11 };
+  pen.label(at, `${name} ${degrees(steered_deg)}`, {
+    ...style,
+    rank: -2,
+    course_deg: steered_deg + 180,
+  });
 }
 
-export function drawTrack(pen, track, style) {
+function drawTrack(pen, track, style) {
   pen.line(
     track.map(([, lat, lon]) => pen.view.place(lat, lon)),
     style,
@@ -76,7 +78,7 @@ function drawMinutes(pen, track, tone) {
   }
   for (let seconds = 10; seconds <= 300; seconds += 10) {
     const at = placeAfter(pen.view, track, seconds);
-    if (at) pen.reserve(at, 2 * pen.unit);
+    if (at) pen.layout.reserve(at, 2 * pen.unit);
   }
 }
 
@@ -91,6 +93,36 @@ export function drawForecasts(pen, forecasts, targets) {
         dash: [1.5, 4],
       });
   }
+}
+
+/** The plans that lost, each with the letter of its row in Why. */
+export function drawCandidates(pen, candidates, picked) {
+  candidates.forEach(({ label, track }, index) => {
+    if (!index) return; // the chosen plan is drawn already
+    const bold = label === picked;
+    const tone = bold ? "ink" : "muted";
+    drawTrack(pen, track, {
+      stroke: tone,
+      width: bold ? 3 : 1.2,
+      alpha: picked && !bold ? 0.3 : 0.8,
+    });
+    // Tracks leave and arrive together, so a letter goes where its own is furthest from the rest.
+    const others = candidates.filter((_, other) => other !== index);
+    const [at] =
+      track
+        .map(([seconds, lat, lon]) => {
+          const place = pen.view.place(lat, lon);
+          const near = others
+            .map((each) => placeAfter(pen.view, each.track, seconds))
+            .filter(Boolean);
+          return [place, near.length && Math.min(...near.map((each) => apart(each, place)))];
+        })
+        .filter(([place]) => pen.layout.inSight(place))
+        .sort((a, b) => b[1] - a[1])[0] ?? [];
+    if (!at) return;
+    pen.circle(at, 2.5 * pen.unit, { fill: tone });
+    pen.label(at, letter(index), { fill: tone, bold: true, needed: true, gap: 5, rank: 20 });
+  });
 }
 
 export function drawPlan(pen, advice) {
@@ -126,8 +158,10 @@ export function drawTrial(pen, trial, targets) {
     pen.cross(aground, 8, { stroke: "alarm", width: 3 });
     pen.label(aground, "Aground", { fill: "alarm", bold: true, rank: -2 });
   }
-  const handle = view.along(view.middle, trial.course_deg, view.radius);
-  pen.circle(handle, 15 * unit, { fill: "water", stroke: "trial", width: 3.5 });
-  pen.reserve(handle, 16 * unit);
-  pen.text(handle, "T", { fill: "trial", bold: true, size: 1.2 });
+  const [name, steered_deg] = trial.steered;
+  const handle = view.along(view.middle, steered_deg, view.radius);
+  pen.circle(handle, 15 * unit, { stroke: "trial", width: 3.5 });
+  pen.layout.reserve(handle, 14 * unit);
+  const style = { fill: "trial", bold: true, boxed: true, needed: true, gap: 18, rank: -3 };
+  pen.label(handle, `${name} ${degrees(steered_deg)}`, style);
 }

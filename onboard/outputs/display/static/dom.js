@@ -78,6 +78,25 @@ export function onPress(name, act) {
   });
 }
 
+const SETTLE_MS = 1500;
+const areas = new Map();
+
+/** Say what an area's buttons do. For a moment after that changes they take no press, because it
+ *  was meant for what they did before: another screen may have got there first. */
+export function settle(area, meaning) {
+  const before = areas.get(area);
+  if (before?.meaning === meaning) return;
+  clearTimeout(before?.timer);
+  area.ariaDisabled = before?.meaning && meaning ? true : null;
+  areas.set(area, { meaning, timer: setTimeout(() => (area.ariaDisabled = null), SETTLE_MS) });
+}
+
+addEventListener(
+  "click",
+  (event) => event.target.closest("button")?.closest("[aria-disabled]") && event.stopPropagation(),
+  { capture: true },
+);
+
 /** A canvas's context, cleared, sharp on any screen, and measured in CSS pixels. */
 export function freshContext(canvas) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];

@@ -15,6 +15,7 @@ export const knots = known((speed) => `${speed.toFixed(1)} kn`);
 export const percent = known((share) => `${Math.round(share * 100)}%`);
 export const clock = known((time) => time.slice(11, 19));
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const letter = (index) => String.fromCharCode(65 + index);
 export const words = (name) => sentence(name.replaceAll("_", " "));
 
 export const distance = known((metres) => {
@@ -33,4 +34,8 @@ export const age = known((seconds) =>
 );
 
 export const shipName = (target) =>
-  target.name ?? (target.mmsi ? String(target.mmsi) : `Radar ${-target.id}`);
+  target.name ?? (target.mmsi ? `MMSI ${target.mmsi}` : `radar target ${-target.id}`);
+
+/** What the helm steers, with its name: a heading, or with no compass a course over ground. */
+export const steered = ({ heading_deg, course_deg }) =>
+  heading_deg == null ? ["COG", course_deg] : ["HDG", heading_deg];

@@ -1,10 +1,10 @@
 // The state of each input and of the daemon itself.
 
 import { $, fill, h, icon, nothing, row, table } from "./dom.js";
-import { words } from "./format.js";
+import { percent, words } from "./format.js";
 import { watch } from "./state.js";
 
-const WELL = ["ok", "waiting", "connected", "recording", "saved", "off"];
+const WELL = ["ok", "good", "waiting", "connected", "recording", "saved", "off"];
 
 const ailing = (part) => !WELL.includes(part.state);
 const condition = (part) => [
@@ -60,36 +60,62 @@ function daemon({
   ];
 }
 
+/** What an installer needs to find a fault: where it listens, what arrives and what is refused. */
+function input(source) {
+  const { name, address, rate_hz, reject_share, sentences } = source;
+  const kinds = Object.entries(sentences ?? {}).sort((a, b) => b[1] - a[1]);
+  const heard = kinds.map(([kind, count]) => `${kind}\u00a0${count}`).join(", ");
+  return row(
+    [h("b", name), h("div", h("small", address)), h("div", h("small", heard || "no sentences"))],
+    condition(source),
+    rate_hz.toFixed(1),
+    percent(reject_share),
+  );
+}
+
 watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
   const {
     sources = [],
-    rejects = {},
+    rejects,
     faults = [],
+    findings = [],
     models,
     service,
-    gps,
-    compass,
-    own_size_from,
   } = record?.health ?? {};
-  const parts = [
-    ...sources,
-    ...(service ? [service.broker, service.recorder, service.state_file] : []),
-  ];
-  const troubles = parts.filter(ailing).length + faults.length + lacks.length;
+  const parts = service ? [service.broker, service.recorder, service.state_file] : [];
+  const wrong = [...findings.map(({ text }) => text), ...faults, ...lacks];
+  const unreported = sources.filter(
+    ({ name }) => !findings.some(({ key }) => key === `input:${name}`),
+  );
+  const troubles = [...unreported, ...parts].filter(ailing).length + wrong.length;
   fill($("nav [data-tab=health] b"), troubles > 0 && [icon("caution"), troubles]);
   if (tab !== "health") return;
   if (!record) return fill($("#health"));
+  const { sensors = [], gps, compass, distrust, blind, own_size_from } = record.health;
+  const trust = (doubt, text) => [icon(doubt ? "caution" : "check"), doubt ?? text];
   fill(
     $("#health"),
-    [...faults, ...lacks].map((text) => h("p.fault", icon("caution"), text)),
+    wrong.map((text) => h("p.fault", icon("caution"), text)),
+    h("h2", "Trust"),
+    pairs([
+      ["Position", trust(distrust, gps)],
+      ["Compass", trust(record.own?.heading_deg == null ? "none is trusted" : null, compass)],
+      ["Traffic", trust(blind, "no sign that ships are missing")],
+    ]),
+    sensors.length > 0 &&
+      table(
+        ["Sensor", "Trust", "In use"],
+        sensors.map(({ kind, name, trust, reason, in_use }) =>
+          row(
+            [words(kind), h("div", h("small", name))],
+            condition({ state: trust, detail: reason }),
+            in_use ? "yes" : "no",
+          ),
+        ),
+      ),
     h("h2", "Inputs"),
     sources.length
-      ? table(
-          ["Source", "State", "Lines/s", "Rejected"],
-          sources.map((source) =>
-            row(source.name, condition(source), source.rate_hz.toFixed(1), total(source.rejects)),
-          ),
-        )
+      ? table(["Input", "State", "Lines/s", "Rejected"], sources.map(input))
       : nothing("None"),
     total(rejects) > 0 && [
       h("h2", "Rejected lines, by cause"),
@@ -98,8 +124,6 @@ watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
     service && daemon(service),
     h("h2", "In use"),
     pairs([
-      ["Position", gps ?? "none"],
-      ["Compass", compass ?? "none"],
       ["Own size from", own_size_from],
       ...Object.entries(models).map(([name, version]) => [
         `${words(name)} model`,

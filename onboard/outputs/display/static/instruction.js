@@ -37,10 +37,15 @@ function advised({ advice, route }, elapsed_s) {
         "p.figures",
         h(
           "span",
-          h("small", heading_deg == null ? "COG" : "STEER"),
+          h("small", "STEER", h("i", heading_deg == null ? "COG" : "heading")),
           degrees(heading_deg ?? course_deg),
         ),
-        h("span", h("small", speed), advice.water_speed_kn.toFixed(1), h("small.unit", "kn")),
+        h(
+          "span",
+          h("small", speed, h("i", "by log")),
+          advice.water_speed_kn.toFixed(1),
+          h("small.unit", "kn"),
+        ),
       ),
       h(
         "p.reason",

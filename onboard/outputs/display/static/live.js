@@ -30,7 +30,7 @@ function show(record, why) {
   }
   const life_s = (Date.parse(record.valid_until) - Date.parse(record.time)) / 1000;
   const elapsed_s = Math.max(Math.floor(life_s - left_s), 0);
-  update({ record, why, elapsed_s, link: "up", lastTime: record.time, lossAcknowledged: false });
+  update({ record, why, elapsed_s, link: "up", lastTime: record.time });
   timer = setTimeout(review, (left_s % 1) * 1000 + 1);
 }
 

@@ -1,6 +1,9 @@
 // Each panel shows its own part of the state; the daemon or a log supplies it.
 
 import "./controls.js";
+import "./keys.js";
+import "./screen.js";
+import "./speech.js";
 import "./status.js";
 import "./instruction.js";
 import "./alerts.js";

@@ -1,23 +1,12 @@
 // Drawing on the plan view. Colours are the palette's names; widths and dashes grow with the text.
 
 const DESIGN_REM = 15;
-const SIDES = [
-  [1, 0],
-  [-1, 0],
-  [0, 1],
-  [0, -1],
-  [1, 1],
-  [-1, 1],
-  [1, -1],
-  [-1, -1],
-];
 
 export class Pen {
   #labels = [];
-  #taken = [];
 
-  constructor(view) {
-    this.view = view;
+  constructor(view, layout) {
+    Object.assign(this, { view, layout });
     this.unit = view.rem / DESIGN_REM;
     Object.assign(view.context, { lineJoin: "round", textAlign: "center", textBaseline: "middle" });
   }
@@ -97,44 +86,39 @@ export class Pen {
     context.fillText(text, ...at);
   }
 
-  /** Keep labels off a symbol. */
-  reserve([x, y], across, up = across) {
-    this.#taken.push([x, y, across, up]);
-  }
-
-  /** Ask for a name beside a symbol. It is written last, where it hides nothing that outranks it. */
+  /** Ask for words beside a symbol. They are written last, lowest `rank` first, where they hide
+   *  nothing. A `needed` label is always written; a `boxed` one is a tag. */
   label(at, text, style) {
     this.#labels.push({ at, text, style });
   }
 
   writeLabels() {
-    const { view } = this;
+    const { view, unit } = this;
     for (const { at, text, style } of this.#labels.sort((a, b) => a.style.rank - b.style.rank)) {
       this.#setFont(style);
-      const [across, up] = [view.context.measureText(text).width / 2 + 2, 0.5 * view.rem];
-      const gap = (style.gap ?? 12) * this.unit;
-      // Beside or astern of a ship, to stay off her vector.
-      const angle = view.angle(style.course_deg);
-      const spot = SIDES.filter(
-        ([x, y]) => style.course_deg == null || x * Math.sin(angle) - y * Math.cos(angle) < 0.55,
-      )
-        .flatMap(([x, y]) =>
-          [gap, 2 * gap].map((out) => [at[0] + x * (across + out), at[1] + y * (up + out), out]),
-        )
-        .sort((a, b) => a[2] - b[2])
-        .map(([x, y]) => [x, y])
-        .find(
-          ([x, y]) =>
-            view.shows([x - across, y - up]) &&
-            view.shows([x + across, y + up]) &&
-            this.#taken.every(
-              (box) =>
-                Math.abs(box[0] - x) >= box[2] + across || Math.abs(box[1] - y) >= box[3] + up,
-            ),
-        );
-      if (!spot) continue;
-      this.#taken.push([...spot, across, up]);
-      this.text(spot, text, style);
+      const padding = (style.boxed ? 5 : 2) * unit;
+      const placed = this.layout.place({
+        at,
+        across: view.context.measureText(text).width / 2 + padding,
+        up: 0.4 * view.rem + padding,
+        gap: (style.gap ?? 13) * unit,
+        course: view.angle(style.course_deg ?? NaN),
+        needed: style.needed,
+      });
+      if (!placed) continue;
+      const {
+        box: [x, y, across, up],
+        leader,
+      } = placed;
+      if (leader) this.line(leader, { stroke: style.fill, width: 0.9 });
+      const framed = style.boxed || (leader && style.needed);
+      if (framed) {
+        const frame = new Path2D();
+        frame.roundRect(x - across, y - up, 2 * across, 2 * up, 3 * unit);
+        this.paint(frame, { fill: "surface", alpha: 0.8 });
+        this.paint(frame, { stroke: style.fill, width: style.boxed ? 2 : 0.9 });
+      }
+      this.text([x, y], text, { halo: !framed, ...style });
     }
   }
 
@@ -154,4 +138,13 @@ export const DIAMOND = [
   [1, 0],
   [0, -1],
   [-1, 0],
+];
+export const ARROW = [
+  [0, 1],
+  [0.9, 0],
+  [0.3, 0],
+  [0.3, -1],
+  [-0.3, -1],
+  [-0.3, 0],
+  [-0.9, 0],
 ];

@@ -1,24 +1,20 @@
 // The plan view: what is drawn in which order, and what a finger on it does.
 
-import { drawChart, drawTerminals } from "./chart.js";
+import { drawChart } from "./chart.js";
 import {
   drawAdvisedCourse,
+  drawCandidates,
   drawCourseMark,
   drawForecasts,
   drawPlan,
   drawRing,
-  drawTrack,
   drawTrial,
 } from "./courses.js";
 import { $, freshContext } from "./dom.js";
+import { Layout } from "./labels.js";
 import { Pen } from "./pen.js";
-import {
-  drawClosestApproaches,
-  drawOwnShip,
-  drawTargets,
-  drawUnseenThreats,
-  isThreat,
-} from "./ships.js";
+import { drawRoute } from "./route.js";
+import { drawBeacons, drawClosestApproaches, drawOwnShip, drawTargets, isThreat } from "./ships.js";
 import { state, update, watch } from "./state.js";
 import { tryCourse } from "./trial.js";
 import { View, apart } from "./view.js";
@@ -39,74 +35,65 @@ const FIRST_RANGE_MIN = 3;
 const TOUCH_REM = 1.8;
 
 const [canvas, overlay] = [$("#picture"), $("#trial-layer")];
-const floating = ["#own", "#passage", "#scale", "#zoom", "#trial-flag"].map($);
+const floating = ["#own", "#passage", "#flags", "#scale", "#zoom", "#sound-off"].map($);
 const due = new Set();
 let view = null;
+let layout = null; // of the picture, whose labels those of a trial keep off
 
-/** A pen for a cleared canvas, or null with nothing to draw. */
-function penFor(layer) {
+const boxOf = ({ offsetLeft: x, offsetTop: y, offsetWidth: width, offsetHeight: height }) => [
+  x + width / 2,
+  y + height / 2,
+  width / 2,
+  height / 2,
+];
+
+/** The view on a cleared canvas, or null with nothing to draw. */
+function viewOn(layer) {
   const { record, range_nm, courseUp } = state;
   const surface = freshContext(layer);
   // Without a fix the picture stays where it was.
   const centre =
     record && (record.own ?? view?.centre ?? record.route.terminals[0] ?? record.targets[0]);
-  if (!centre) return null;
-  view = new View(surface, centre, range_nm, courseUp ? upwards(centre) : 0);
-  const pen = new Pen(view);
-  for (const {
-    offsetLeft: x,
-    offsetTop: y,
-    offsetWidth: width,
-    offsetHeight: height,
-  } of floating) {
-    pen.reserve([x + width / 2, y + height / 2], width / 2, height / 2);
-  }
-  return pen;
+  return centre
+    ? (view = new View(surface, centre, range_nm, courseUp ? upwards(centre) : 0))
+    : null;
 }
 
 /** The course of a ship lying still is noise, which would spin the picture. */
 const upwards = (own) => (own.sog_kn >= 1 ? own.cog_deg : (own.heading_deg ?? view?.up_deg ?? 0));
 
 function drawPicture() {
-  const pen = penFor(canvas);
-  if (!pen) return;
-  const {
-    record: { own, advice, targets, route },
-    why,
-    chart,
-    selected,
-    tab,
-  } = state;
+  if (!viewOn(canvas)) return;
+  const { record, why, chart, selected, tab } = state;
+  const { own, advice, targets, route, beacons, health } = record;
+  const pen = new Pen(view, (layout = new Layout(view, floating.map(boxOf))));
   const vector_s = 60 * VECTOR_MIN.get(state.range_nm);
   if (chart) drawChart(pen, chart);
-  drawTerminals(pen, route);
-  if (tab === "why") {
-    for (const { track } of why?.candidates ?? [])
-      drawTrack(pen, track, { stroke: "muted", alpha: 0.8 });
-  }
+  drawRoute(pen, route);
+  if (tab === "why") drawCandidates(pen, why?.candidates ?? [], state.candidate);
   drawForecasts(
     pen,
     why?.forecasts ?? [],
     targets.filter((each) => tab === "why" || isThreat(each)),
   );
-  if (advice) drawPlan(pen, advice);
   drawRing(pen, advice);
-  if (own && tab !== "trial") drawClosestApproaches(pen, own, targets, selected);
-  drawTargets(pen, targets, vector_s, selected);
-  drawUnseenThreats(pen, targets, selected);
+  if (advice) drawPlan(pen, advice);
+  drawTargets(pen, targets, vector_s, selected, advice?.target_id);
   if (own) {
-    drawOwnShip(pen, own, vector_s);
-    drawCourseMark(pen, own.cog_deg, "ink");
+    drawOwnShip(pen, own, vector_s, health.distrust);
+    drawCourseMark(pen, own.heading_deg ?? own.cog_deg, "ink");
+    if (tab !== "trial") drawClosestApproaches(pen, own, targets, selected);
   }
-  if (advice) drawAdvisedCourse(pen, advice.course_deg);
+  drawBeacons(pen, beacons);
+  if (advice && !advice.manoeuvring) drawAdvisedCourse(pen, advice);
   pen.writeLabels();
 }
 
 /** The trial has a layer of its own, so that dragging it does not repaint the traffic. */
 function drawTrialLayer() {
   overlay.hidden = !state.trial;
-  const pen = state.trial && penFor(overlay);
-  if (!pen) return;
+  if (!state.trial || !layout || !viewOn(overlay)) return;
+  const pen = new Pen(view, layout.copy());
   drawTrial(pen, state.trial, state.record.targets);
   pen.writeLabels();
 }
@@ -148,7 +135,7 @@ $("#zoom-out").onclick = () => zoom(1);
 $("#orientation").onclick = () => update({ courseUp: !state.courseUp });
 new ResizeObserver(() => redraw(drawPicture, drawTrialLayer)).observe(canvas);
 
-watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "tab"], () =>
+watch(["record", "chart", "palette", "range_nm", "courseUp", "selected", "candidate", "tab"], () =>
   redraw(drawPicture, drawTrialLayer),
 );
 watch(["trial"], () => redraw(drawTrialLayer));

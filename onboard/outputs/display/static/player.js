@@ -1,27 +1,22 @@
-// The replay's controls: pause, speed, the timeline and seeking.
+// The replay's controls: pause, speed, seeking, and the list of crossings and encounters.
 
-import { get, insist, loadChart, notify, sleep } from "./api.js";
-import { $, fill, freshContext, icon } from "./dom.js";
+import { get, insist, loadChart, loadSetup, notify, sleep } from "./api.js";
+import { $, fill, h, icon, nothing, onPress } from "./dom.js";
+import { clock, distance } from "./format.js";
 import { state, update, watch } from "./state.js";
-
-const SLICE_S = 5;
-const DAY_S = 86_400;
-// Each kind of mark has its own height, as [top, bottom] in parts of the timeline's.
-const MARKS = {
-  order: [0.47, 0.68],
-  caution: [0.32, 0.4],
-  warning: [0.21, 0.4],
-  alarm: [0.04, 0.4],
-};
+import { SLICE_S, drawTimeline, find, iso } from "./timeline.js";
 
 const [seek, pace, goTo, canvas] = [$("#seek"), $("#pace"), $("#go-to"), $("#timeline canvas")];
-let slices = []; // [time_s, marks]
+let slices = [];
+let episodes = [];
 let loaded = false;
 let chart = null;
 let timer = null;
 let fetching = false;
 
 const place = () => seek.valueAsNumber;
+const atEnd = () => loaded && place() === slices.length - 1;
+const draw = () => drawTimeline(canvas, slices, loaded);
 
 /** One request at a time, always for where the timeline now stands. */
 async function show(index) {
@@ -37,7 +32,10 @@ async function show(index) {
       break;
     }
     if (answer.run !== state.setup.run) return location.reload();
-    if (answer.chart !== chart) loadChart({ index });
+    if (answer.chart !== chart) {
+      await loadSetup({ index });
+      loadChart({ index });
+    }
     chart = answer.chart;
     seek.ariaValueText = answer.record.time;
     update({ record: answer.record, why: answer.why, index, link: "up" });
@@ -47,14 +45,10 @@ async function show(index) {
 
 function play(playing) {
   clearInterval(timer);
+  const step = () => (atEnd() ? play(false) : show(place() + 1));
   timer = playing ? setInterval(step, (1000 * SLICE_S) / pace.value) : null;
   $("#play").ariaLabel = playing ? "Pause" : "Play";
   fill($("#play"), icon(playing ? "pause" : "play"));
-}
-
-function step() {
-  if (loaded && place() === slices.length - 1) play(false);
-  else show(place() + 1);
 }
 
 function stopAt(index) {
@@ -62,79 +56,95 @@ function stopAt(index) {
   if (index >= 0) show(index);
 }
 
-/** "14:32", "1432", "14:32:05" or "2026-06-01 14:32", in UTC. A bare time is looked for on each
- *  day of the log, from the day on the screen onwards and then from the start. */
-function find(text) {
-  const [, date, hours, minutes, seconds = 0] =
-    text
-      .trim()
-      .match(
-        /^(?:(\d{4}-\d\d-\d\d)[ T]+)?([01]?\d|2[0-3])[:.]?([0-5]\d)(?:[:.]?([0-5]\d))? ?(?:Z|UTC)?$/i,
-      ) ?? [];
-  if (!hours) return notify("Give a time in UTC, such as 14:32 or 2026-06-01 14:32:05.");
-  const wanted_s = Math.floor((hours * 3600 + minutes * 60 + Number(seconds)) / SLICE_S) * SLICE_S;
-  const fits = ([time_s]) =>
-    (date ? time_s - Date.parse(date) / 1000 : time_s % DAY_S) === wanted_s;
-  const today_s = Math.floor(slices[place()][0] / DAY_S) * DAY_S;
-  const index = slices.findIndex((slice) => slice[0] >= today_s && fits(slice));
-  if (slices.some(fits)) stopAt(index >= 0 ? index : slices.findIndex(fits));
-  else
-    notify(
-      `The log has no slice at ${text.trim()} UTC${loaded ? "" : ", as far as it has loaded"}.`,
+function seekTyped() {
+  const text = goTo.value.trim();
+  const index = find(slices, text, place());
+  if (index === null) return notify("Give a time in UTC, such as 14:32 or 2026-06-01 14:32:05.");
+  if (index < 0)
+    return notify(
+      `The log has no slice at ${text} UTC${loaded ? "" : ", as far as it has loaded"}.`,
     );
+  stopAt(index);
+  goTo.blur(); // so that the next key steps or plays
 }
 
-function drawTimeline() {
-  const { context, width, height, colour, rem, font } = freshContext(canvas);
-  const x = (index) => 2 + ((width - 4) * index) / Math.max(slices.length - 1, 1);
-  context.fillStyle = colour("surface");
-  context.fillRect(0, 0, width, height);
-  context.fillStyle = colour("line");
-  context.fillRect(0, 0.43 * height, width, 1);
-  for (const [kind, [top, bottom]] of Object.entries(MARKS)) {
-    context.fillStyle = colour(kind === "order" ? "advice" : kind);
-    slices.forEach(([, marks], index) => {
-      if (marks.includes(kind))
-        context.fillRect(x(index) - 1, top * height, 0.17 * rem, (bottom - top) * height);
-    });
-  }
-  if (!slices.length) return;
-  const label = (index) => new Date(1000 * slices.at(index)[0]).toISOString().slice(11, 16);
-  Object.assign(context, { font: `${0.8 * rem}px ${font}`, fillStyle: colour("muted") });
-  for (const [align, text, at] of [
-    ["left", label(0), 8],
-    ["right", label(-1) + (loaded ? "" : " loading…"), width - 8],
-  ]) {
-    context.textAlign = align;
-    context.fillText(text, at, 0.95 * height);
-  }
+function showEpisodes() {
+  if (state.tab !== "log") return;
+  let date;
+  const lines = episodes.flatMap(({ kind, index, text, target_id, closest_m, alert }) => {
+    const [time, before] = [iso(slices[index][0]), date];
+    date = time.slice(0, 10);
+    return [
+      date !== before && h("h2", date),
+      h(
+        `button.${kind}`,
+        { "data-seek": JSON.stringify([index, target_id]) },
+        h("span", clock(time)),
+        h("span", text),
+        h("span", alert && icon(alert), closest_m != null && ` ${distance(closest_m)}`),
+      ),
+    ];
+  });
+  fill($("#log"), lines.length ? lines : nothing("No crossings or encounters"));
 }
 
 seek.oninput = () => stopAt(place());
 pace.onchange = () => play(timer !== null);
-goTo.onkeydown = ({ key }) => key === "Enter" && slices.length > 0 && find(goTo.value);
-$("#play").onclick = () => play(timer === null);
+goTo.onfocus = () => goTo.select();
+goTo.addEventListener("keydown", ({ key }) => {
+  if (key === "Enter" && slices.length) seekTyped();
+  if (key === "Escape") goTo.blur();
+});
+$("#play").onclick = () => {
+  if (timer === null && atEnd()) show(0);
+  play(timer === null);
+};
 $("#previous").onclick = () =>
   stopAt(slices.findLastIndex(([, marks], index) => index < place() && marks.length));
 $("#next").onclick = () =>
   stopAt(slices.findIndex(([, marks], index) => index > place() && marks.length));
-addEventListener("keydown", ({ key, target }) => {
+addEventListener("keydown", ({ key, target, altKey }) => {
   const steps = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (steps && !target.matches("input, select")) stopAt(place() + steps);
+  if (steps && !altKey && !target.matches("input, select")) stopAt(place() + steps);
+});
+onPress("seek", (value) => {
+  const [index, selected] = JSON.parse(value);
+  stopAt(index);
+  update({ selected });
 });
 
+// A reload comes back to the same moment of the same replay.
+const { run } = state.setup;
+let resumed = JSON.parse(sessionStorage[run] ?? "null");
+addEventListener("pagehide", () => {
+  const { tab, selected } = state;
+  const now = {
+    index: place(),
+    playing: timer !== null,
+    speed: pace.value,
+    view: { tab, selected },
+  };
+  sessionStorage[run] = JSON.stringify(resumed ?? now);
+});
+pace.value = resumed?.speed ?? pace.value;
+update(resumed?.view ?? {});
+
 $("#player").hidden = false;
-new ResizeObserver(drawTimeline).observe(canvas);
-watch(["palette"], drawTimeline);
-play(true);
+new ResizeObserver(draw).observe(canvas);
+watch(["palette"], draw);
+watch(["tab"], showEpisodes);
+play(resumed?.playing ?? true);
 
 while (!loaded) {
-  const more = await insist("timeline", { start: slices.length });
+  const more = await insist("timeline", { start: slices.length, episodes: episodes.length });
   slices = slices.concat(more.slices);
+  episodes = episodes.concat(more.episodes).sort((a, b) => a.index - b.index);
   loaded = more.loaded;
   seek.max = Math.max(slices.length - 1, 0);
-  drawTimeline();
-  show(place());
+  draw();
+  if (more.episodes.length) showEpisodes();
+  show(resumed?.index ?? place());
+  resumed = null;
   if (loaded) update({ lacks: more.lacks });
   else await sleep(300);
 }

@@ -1,6 +1,6 @@
 // Everything that the page shows, and the one way to change it.
 
-const PREFERENCES = ["palette", "range_nm", "courseUp"];
+const PREFERENCES = ["palette", "brightness", "speaking", "range_nm", "courseUp"];
 
 export const state = {
   setup: null, // what does not change while the server runs
@@ -12,12 +12,16 @@ export const state = {
   lacks: [], // what the replayed log is missing
   lastTime: null,
   elapsed_s: 0, // since the slice's time
-  lossAcknowledged: false,
+  loss: null, // the page's own alert while it has no valid slice: its state and soundings
   soundBlocked: false,
   tab: "targets",
   selected: null,
+  candidate: null, // the label of the plan that is picked out in Why
   trial: null,
-  palette: "day",
+  menuOpen: false,
+  palette: document.documentElement.dataset.palette,
+  brightness: 1,
+  speaking: false,
   range_nm: null,
   courseUp: false,
   ...JSON.parse(localStorage.preferences ?? "{}"),

@@ -27,7 +27,19 @@ watch(["record"], ({ record }) => {
   Object.assign($("#handover"), { title: reason }).dataset.state = state;
   fill($("#handover"), icon(symbol), name);
 
-  const { own, route, advice } = record ?? {};
+  const { own, route, advice, health } = record ?? {};
+  // What limits the advice stays in view after its alert has been acknowledged.
+  const flags = record && [
+    health.service?.trainer && "SIMULATED",
+    health.blind && `Ships may be missing: ${health.blind}`,
+    own && own.heading_deg == null && "No compass: advice is by COG",
+    route.visibility === "restricted" && "Restricted visibility",
+    !route.land_checked && "Land is not checked",
+  ];
+  fill(
+    $("#flags"),
+    flags?.filter(Boolean).map((text) => h("li", text)),
+  );
   fill(
     $("#own"),
     own

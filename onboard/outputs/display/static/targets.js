@@ -1,11 +1,24 @@
 // The target list, in the daemon's order of danger.
 
-import { $, fill, h, nothing, onPress } from "./dom.js";
-import { UNKNOWN, age, degrees, distance, knots, minutes, percent, shipName } from "./format.js";
+import { command } from "./api.js";
+import { $, fill, h, icon, nothing, onPress } from "./dom.js";
+import {
+  UNKNOWN,
+  age,
+  degrees,
+  distance,
+  knots,
+  minutes,
+  percent,
+  sentence,
+  shipName,
+} from "./format.js";
+import { isThreat, priorityOf } from "./ships.js";
 import { state, update, watch } from "./state.js";
 
 const MAX_ROWS = 30;
-const HEADINGS = ["Grade, ship", "Range", "CPA", "TCPA", "BCR"];
+const MAX_PINNED = 3;
+const HEADINGS = ["Ship", "Range", "TCPA", "CPA", "Plan"];
 const ENCOUNTERS = {
   head_on: "Head-on",
   crossing_give_way: "From starboard",
@@ -14,48 +27,84 @@ const ENCOUNTERS = {
   overtaken: "Overtaking us",
   stopped: "Stopped",
 };
-const SIDES = {
+export const SIDES = {
   ahead: "pass ahead",
   astern: "pass astern",
   port: "leave to port",
   starboard: "leave to starboard",
 };
+const AGREEMENTS = {
+  port: "Port to port",
+  starboard: "Stbd to stbd",
+  ahead: "We pass ahead",
+  astern: "We pass astern",
+  keeps_clear: "Keeps clear",
+  none: "None",
+};
 
-function summary(target, chosen) {
-  const { encounter, plan_side, pattern, bow_probability: ahead } = target;
-  const parts = [
-    target.lost && [h("b", "LOST")],
+const joined = (parts) =>
+  parts.filter(Boolean).flatMap((part, index) => [index > 0 && " · ", h("span.fact", part)]);
+
+function summary(target) {
+  const { encounter, plan_side, agreed, moored, ruled_out } = target;
+  return joined([
+    target.lost && h("b", "LOST"),
+    agreed && ["Agreed: ", h("b", AGREEMENTS[agreed].toLowerCase())],
     plan_side && ["Plan: ", h("b", SIDES[plan_side])],
-    pattern && [
-      "Masters: ",
-      h("b", pattern),
-      ` ${percent(pattern === "ahead" ? ahead : 1 - ahead)}`,
-    ],
-    encounter && [ENCOUNTERS[encounter]],
-    (chosen || !(plan_side || pattern)) && [`${degrees(target.cog_deg)} ${knots(target.sog_kn)}`],
-    chosen && [`bearing ${degrees(target.bearing_deg)}`],
-    chosen && target.grade && [`grade ${target.grade} now`],
-    chosen && target.bct_s != null && [`crosses in ${minutes(target.bct_s)}`],
-    chosen && target.length_m && [`${Math.round(target.length_m)} m long`],
-    chosen && [target.mmsi ? `MMSI ${target.mmsi}` : "radar only"],
-  ];
-  return parts.filter(Boolean).flatMap((part, index) => [index > 0 && " · ", ...part]);
+    target.tow_m > 0 && h("b", "Towing"),
+    target.blue_sign && h("b", "Blue sign"),
+    moored ? "Moored" : ruled_out ? sentence(ruled_out) : ENCOUNTERS[encounter],
+    !plan_side && !moored && `${degrees(target.cog_deg)} ${knots(target.sog_kn)}`,
+  ]);
+}
+
+/** All else that is known of the chosen target, and the passing agreed with her. */
+function particulars(target) {
+  const { id, pattern, bow_probability: ahead, bcr_m, agreed } = target;
+  const facts = joined([
+    h("b", shipName(target)),
+    target.ship_type,
+    target.status,
+    target.length_m && `${Math.round(target.length_m)} m long`,
+    target.tow_m > 0 && `tow taken as ${distance(target.tow_m)}`,
+    `bearing ${degrees(target.bearing_deg)}`,
+    `COG ${degrees(target.cog_deg)} ${knots(target.sog_kn)}`,
+    bcr_m != null &&
+      `crosses ${distance(bcr_m)} ${bcr_m < 0 ? "astern" : "ahead"} of us in ${minutes(target.bct_s)}`,
+    pattern && `masters pass ${pattern} ${percent(pattern === "ahead" ? ahead : 1 - ahead)}`,
+    target.mmsi ? `MMSI ${target.mmsi}` : "radar only",
+  ]);
+  const choices = Object.entries(AGREEMENTS).map(([side, text]) =>
+    h(
+      "button",
+      { "data-agree": `${id}:${side}`, "aria-pressed": String(side === (agreed ?? "none")) },
+      text,
+    ),
+  );
+  return h(
+    "div.particulars",
+    h("p", facts),
+    h("div.agree", h("small", "Passing agreed by radio or signal"), choices),
+  );
 }
 
 function entry(target) {
-  const chosen = target.id === state.selected;
-  const past = target.tcpa_s < 0;
+  const [past, priority] = [target.tcpa_s < 0, priorityOf(target)];
   return h(
     "button.target",
-    { "data-target": target.id, "data-grade": target.cpa_grade, "aria-pressed": String(chosen) },
-    h("span.grade", target.cpa_grade ?? UNKNOWN),
+    {
+      "data-target": target.id,
+      "data-priority": priority,
+      "aria-pressed": String(target.id === state.selected),
+    },
+    h("span.danger", target.alert ? icon(target.alert) : priority && h("b", target.danger)),
     h("span.name", shipName(target)),
     h("span", distance(target.range_m)),
-    h("span.closest", past ? UNKNOWN : distance(target.dcpa_m)),
     h("span.closest", past ? "past" : minutes(target.tcpa_s)),
-    h("span", target.bcr_m <= -0.5 && "−", distance(target.bcr_m)),
-    h("span.detail", summary(target, chosen)),
-    h("span.age", { title: "Since her last report" }, `${age(target.age_s)} old`),
+    h("span.closest", past ? UNKNOWN : distance(target.dcpa_m)),
+    h("span.planned", distance(target.plan_distance_m)),
+    h("span.detail", summary(target)),
+    h("span.age", { title: "Since the last report" }, `${age(target.age_s)} old`),
   );
 }
 
@@ -63,23 +112,33 @@ watch(["record", "selected", "tab"], ({ record, selected, tab }) => {
   const targets = record?.targets ?? [];
   fill($("nav [data-tab=targets] b"), record && String(targets.length));
   if (tab !== "targets") return;
-  const listed = targets.filter((target, rank) => rank < MAX_ROWS || target.id === selected);
-  const unlisted = targets.length - listed.length;
-  const empty = record?.health.ais_silent
-    ? "AIS is silent: there may be ships that are not shown"
-    : "No targets";
+  const rows = targets.filter((target, rank) => rank < MAX_ROWS || target.id === selected);
+  const unlisted = targets.length - rows.length;
+  // The top threats stay above whatever is scrolled.
+  const pinned = rows.splice(0, rows.slice(0, MAX_PINNED).findLastIndex(isThreat) + 1);
+  const opened = (target) => target.id === selected && particulars(target);
   fill(
-    $("#targets"),
+    $("#pinned"),
     h(
       "div.target.heading",
       HEADINGS.map((text) => h("span", text)),
     ),
-    listed.map(entry),
-    record && !targets.length && nothing(empty),
+    pinned.map(entry),
+  );
+  fill(
+    $("#listed"),
+    pinned.map(opened),
+    rows.flatMap((target) => [entry(target), opened(target)]),
+    record &&
+      !targets.length &&
+      nothing(
+        record.health.blind ? "No targets are known, but ships may be missing" : "No targets",
+      ),
     unlisted > 0 &&
       nothing(`${unlisted} less dangerous are on the plan only. Touch one to list it.`),
   );
 });
 
-watch(["selected"], () => $("#targets [aria-pressed=true]")?.scrollIntoView({ block: "nearest" }));
+watch(["selected"], () => $(".particulars")?.scrollIntoView({ block: "nearest" }));
 onPress("target", (id) => update({ selected: Number(id) === state.selected ? null : Number(id) }));
+onPress("agree", (value) => command("agree", value));

@@ -2,27 +2,31 @@
 
 import { get } from "./api.js";
 import { $, fill, h, icon, nothing, row, table } from "./dom.js";
-import { compass, degrees, distance, knots, minutes, shipName, signed } from "./format.js";
+import { compass, degrees, distance, knots, minutes, shipName, signed, steered } from "./format.js";
 import { state, update, watch } from "./state.js";
 
 // A trial that was walked away from must not be found later and taken for advice.
 const IDLE_MS = 60_000;
 
 const [course, speed] = [$("#trial-course"), $("#trial-speed")];
-let middle_deg = 0; // the course at the middle of its slider
+let middle_deg = 0; // at the middle of its slider
+let byCompass = false; // the sliders are a heading and a speed through the water
 let open = false;
 let asking = false;
 let wanted = false;
 let idle;
 
-function begin({ own }) {
-  middle_deg = Math.round(own?.cog_deg ?? 0);
+/** From the order and in its terms, or with no order from what own ship is doing. */
+function begin({ own, advice }) {
+  const [name, steered_deg] = steered(advice ?? { ...own, course_deg: own?.cog_deg ?? 0 });
+  byCompass = name === "HDG" && "manoeuvring" in (advice ?? {});
+  middle_deg = Math.round(steered_deg);
+  course.previousElementSibling.textContent = byCompass ? "Heading" : "COG";
+  speed.previousElementSibling.textContent = byCompass ? "Log speed" : "SOG";
   course.value = 0;
-  speed.max = Math.min(
-    Math.ceil(Math.max(1.2 * state.setup.service_speed_kn, own?.sog_kn ?? 0)),
-    60,
-  );
-  speed.value = own?.sog_kn >= 1 ? own.sog_kn : state.setup.service_speed_kn;
+  const ordered_kn = byCompass ? advice?.water_speed_kn : advice?.speed_kn;
+  speed.max = Math.max(state.setup.service_speed_kn, ordered_kn ?? 0).toFixed(1);
+  speed.value = ordered_kn ?? (own?.sog_kn >= 1 ? own.sog_kn : speed.max);
   touched();
 }
 
@@ -34,18 +38,18 @@ function touched() {
 
 /** One request at a time, always for the newest setting, however fast the finger moves. */
 async function ask() {
-  const setting = {
-    course_deg: compass(middle_deg + course.valueAsNumber),
-    speed_kn: speed.valueAsNumber,
-  };
-  course.ariaValueText = course.nextElementSibling.value = degrees(setting.course_deg);
-  speed.ariaValueText = speed.nextElementSibling.value = knots(setting.speed_kn);
+  const [angle, pace] = [compass(middle_deg + course.valueAsNumber), speed.valueAsNumber];
+  const setting = byCompass
+    ? { heading_deg: angle, water_speed_kn: pace }
+    : { course_deg: angle, speed_kn: pace };
+  course.ariaValueText = course.nextElementSibling.value = degrees(angle);
+  speed.ariaValueText = speed.nextElementSibling.value = knots(pace);
   wanted = asking;
   if (asking) return;
   asking = true;
   const trial = await get("trial", { ...setting, index: state.index }).catch(() => null);
   asking = false;
-  update({ trial: open ? trial : null });
+  update({ trial: open && trial ? { ...trial, steered: steered(setting) } : null });
   if (wanted && open) ask();
 }
 
@@ -68,7 +72,10 @@ watch(["tab", "record"], ({ tab, record }) => {
 
 watch(["trial", "record"], ({ trial, record }) => {
   if (!trial || !record)
-    return fill($("#trial-result"), !record?.own && nothing("A trial needs own ship's position."));
+    return fill(
+      $("#trial-result"),
+      (!record?.own || record.health.distrust) && nothing("A trial needs own ship's position."),
+    );
   const passings = trial.passings.map(({ id, side, distance_m, in_s }) => {
     const target = record.targets.find((each) => each.id === id);
     const inside = distance_m < target?.domain_m;

@@ -43,8 +43,8 @@ export class View {
     return [x + pixels * Math.sin(angle), y - pixels * Math.cos(angle)];
   }
 
-  bearingOf([x, y]) {
-    return Math.atan2(x - this.middle[0], this.middle[1] - y) / RADIANS + this.up_deg;
+  bearingOf([x, y], from = this.middle) {
+    return Math.atan2(x - from[0], from[1] - y) / RADIANS + this.up_deg;
   }
 
   shows([x, y], margin = 0) {

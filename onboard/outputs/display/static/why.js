@@ -1,11 +1,12 @@
 // Why the adviser said what it did: its plans, the policy's values and the pattern model's odds.
 
-import { $, fill, h, nothing, row, table } from "./dom.js";
-import { percent, shipName } from "./format.js";
-import { watch } from "./state.js";
+import { $, fill, h, nothing, onPress, row, table } from "./dom.js";
+import { letter, minutes, percent, sentence, shipName, words } from "./format.js";
+import { state, update, watch } from "./state.js";
 
 const MAX_PATTERNS = 12;
 
+const seconds = (cost_s) => `${Math.round(cost_s)}\u00a0s`;
 const bar = (share) => h("progress", { value: share });
 
 function chosen(line, yes) {
@@ -13,17 +14,46 @@ function chosen(line, yes) {
   return line;
 }
 
-function plans(candidates) {
-  return table(
-    ["Plan", "From", "Cost", "Verdict"],
-    candidates.map(({ label, source, cost_s, verdict }) =>
-      chosen(
-        row(label, source, cost_s == null ? "" : `${Math.round(cost_s)}\u00a0s`, verdict),
-        verdict === "chosen",
-      ),
+/** What makes up a plan's cost: its time to the berth, and each term that adds to it. */
+function costs({ arrival_s, costs_s = {} }) {
+  const terms = Object.entries(costs_s).filter(([, cost_s]) => Math.abs(cost_s) >= 0.5);
+  const parts = terms.map(([name, cost_s]) => `${name.replaceAll("_", " ")} ${seconds(cost_s)}`);
+  return h(
+    "div",
+    h(
+      "small",
+      [arrival_s != null && `Arrives in ${minutes(arrival_s)}`, parts.join(" + ")]
+        .filter(Boolean)
+        .join(". "),
     ),
   );
 }
+
+function plans(candidates) {
+  return candidates.map((plan, index) =>
+    h(
+      `button.candidate${index ? "" : ".chosen"}`,
+      { "data-candidate": plan.label, "aria-pressed": String(plan.label === state.candidate) },
+      h("b", letter(index)),
+      h("div", h("b", plan.label), h("div", sentence(plan.verdict)), costs(plan)),
+      h("span", seconds(plan.cost_s)),
+    ),
+  );
+}
+
+const glossary = (terms) => [
+  h(
+    "p.nothing",
+    "Each term is counted in seconds. A plan that fails a gate loses to any that passes it, however quick it is.",
+  ),
+  h(
+    "dl",
+    terms.flatMap(({ name, words: meaning, gate }) => [
+      h("dt", words(name), gate && " (gate)"),
+      h("dd", meaning),
+    ]),
+  ),
+];
 
 function values(q_values) {
   const [low, high] = [Math.min, Math.max].map((pick) => pick(...Object.values(q_values)));
@@ -54,19 +84,25 @@ function patterns(crossing) {
   );
 }
 
-watch(["record", "tab"], ({ record, why, tab }) => {
+watch(["record", "tab", "candidate"], ({ record, why, tab }) => {
   if (tab !== "why") return;
   if (!record) return fill($("#why"));
   const crossing = record.targets.filter((target) => target.bow_probability != null);
   fill(
     $("#why"),
+    why?.summary && h("p.summary", why.summary),
     h(
       "p.nothing",
-      `Destination ${record.route.destination ?? "none"} · ${record.route.rules} rules · w ${record.route.economy_weight}`,
+      `Destination ${record.route.destination ?? "none"} · ${record.route.rules} rules · caution weight ${record.route.economy_weight}`,
     ),
     h("h2", "Plans weighed"),
     why?.candidates.length ? plans(why.candidates) : nothing(`None: ${record.handover.reason}`),
+    why?.terms && [h("h2", "What the costs mean"), ...glossary(why.terms)],
     h("h2", "The policy's Q-values"),
+    h(
+      "p.nothing",
+      "How good the learned policy expects each action to be. It only proposes: its plan is weighed like any other.",
+    ),
     Object.keys(why?.q_values ?? {}).length
       ? values(why.q_values)
       : nothing("The policy was not asked"),
@@ -74,3 +110,5 @@ watch(["record", "tab"], ({ record, why, tab }) => {
     crossing.length ? patterns(crossing) : nothing("No crossing in prospect"),
   );
 });
+
+onPress("candidate", (label) => update({ candidate: label === state.candidate ? null : label }));
