@@ -41,6 +41,15 @@ class Equipment:
             lines += self._from_target(target, *report)
         return lines
 
+    def roll_call(self, second: int) -> list[str]:
+        """An exact report, with name and size, from every target that exists at that second."""
+        times_s, exact = np.array([second]), np.zeros((1, len(AIS_ERRORS)))
+        lines = []
+        for target in self._scenario.targets:
+            *report, _ = self._reported(target, times_s, exact)[0].tolist()
+            lines += self._from_target(target, *report, True) if math.isfinite(report[0]) else []
+        return lines
+
     def _own(self, ferry: Ferry) -> list[str]:
         scenario, conditions, hull = self._scenario, self._scenario.conditions, ferry.hull
         east_m, north_m, off_deg = self._gps_errors.pop()
@@ -98,20 +107,23 @@ class Equipment:
     def _work_out_reports(self, targets: tuple[Target, ...]) -> None:
         self._targets, self._reports = targets, defaultdict(list)
         for target, (times_s, errors, heard_s) in zip(targets, self._draws, strict=True):
-            position_m = position_at(target.track, times_s) + errors[:, :2]
-            velocity_mps = velocity_at(target.track, times_s)
-            reports = np.column_stack(
-                [
-                    *self._scenario.frame.to_degrees(position_m),
-                    (norm(velocity_mps) + errors[:, 3]).clip(0),
-                    bearing_deg(velocity_mps) + errors[:, 2],
-                    target.headings_deg(times_s),
-                    times_s,
-                    (times_s + target.mmsi) % STATIC_EVERY_S < self._every_s(target),
-                ]
-            )
-            there = np.isfinite(position_m[:, 0])
-            for second, report in zip(
-                heard_s[there].tolist(), reports[there].tolist(), strict=True
-            ):
-                self._reports[second].append((target, report))
+            reports = self._reported(target, times_s, errors).tolist()
+            for second, report in zip(heard_s.tolist(), reports, strict=True):
+                if math.isfinite(report[0]):
+                    self._reports[second].append((target, report))
+
+    def _reported(self, target: Target, times_s: Array, errors: Array) -> Array:
+        """A row for each time, as `_from_target` takes it. The position is NaN if she is absent."""
+        velocity_mps = velocity_at(target.track, times_s)
+        return np.column_stack(
+            [
+                *self._scenario.frame.to_degrees(
+                    position_at(target.track, times_s) + errors[:, :2]
+                ),
+                (norm(velocity_mps) + errors[:, 3]).clip(0),
+                bearing_deg(velocity_mps) + errors[:, 2],
+                target.headings_deg(times_s),
+                times_s,
+                (times_s + target.mmsi) % STATIC_EVERY_S < self._every_s(target),
+            ]
+        )

@@ -73,3 +73,12 @@ def test_loss_and_noise_are_as_stated():
     off_m = [scenario.frame.to_metres(said.lat, said.lon)[1] for _, said in heard(scenario, 1000)]
     assert len(off_m) == pytest.approx(700, abs=45)
     assert np.std(off_m) == pytest.approx(3, abs=0.3)
+
+
+def test_a_roll_call_names_each_ship_that_is_there():
+    gone = Target(3, np.array([[100.0, 0, 0], [199, 99, 0]]))
+    scenario = northbound(ship(500, 0, 90, name="BARGE"), gone)
+    position, *static = Equipment(scenario, 1_800_000_000).roll_call(-10)
+    said = pyais.decode(position)
+    assert scenario.frame.to_metres(said.lat, said.lon) == pytest.approx([450, 0], abs=0.3)
+    assert pyais.decode(*static).shipname == "BARGE"

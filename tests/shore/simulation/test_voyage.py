@@ -75,7 +75,7 @@ def sprint(tmp_path):
 def test_the_trainer_steers_by_a_real_daemon(tmp_path, sprint):
     case, settings = sprint
     with Daemon(tmp_path, settings, mqtt=f"embedded_port = {free_port()}") as daemon:
-        daemon.start()
+        daemon.start("--trainer")
         done = ferrypilot("simulate", case, "--feed", "--config", daemon.config, "--json")
     assert not done.returncode, done.stderr
     result = json.loads(done.stdout)
