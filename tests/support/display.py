@@ -55,6 +55,7 @@ def route():
     south = f'{{ name = "South", lat = {FRAME.lat}, lon = {FRAME.lon} }}'
     return (
         "[ship]\nlength_m = 60\nbeam_m = 13\nservice_speed_kn = 8\n"
+        "turn_rate_deg_s = 2\nacceleration_mps2 = 0.05\n"
         f'[route]\nterminals = [{south}, {{ name = "North", lat = {lat}, lon = {lon} }}]\n'
     )
 
