@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from onboard.chart.excerpt import Excerpt, excerpt
 from onboard.chart.water import Water, grown, polygons
 from onboard.geo import Array, Frame
 
@@ -32,16 +33,17 @@ class Channel:
     """The water in a window, and `main`, the part that is joined to the first berth."""
 
     def __init__(
-        self, water_m: shapely.Geometry, window_m: Array, step_m: float, berths_m: Array, room: Room
+        self, taken: Excerpt, window_m: Array, step_m: float, berths_m: Array, room: Room
     ) -> None:
-        self.water_m, self.window_m, self.step_m, self.room = water_m, window_m, step_m, room
+        self.water_m, self._within_m, self._window_m = taken.water_m, taken.within_m, window_m
+        self.step_m, self.room = step_m, room
         self._reach_m = room.berth_m + 2 * room.least_m
-        parts = shapely.get_parts(grown(water_m.simplify(1.0), -room.least_m))
+        parts = shapely.get_parts(grown(self.water_m.simplify(1.0), -room.least_m))
         # A puddle beside a berth must not be taken for the way out of it.
         afloat = polygons(parts[shapely.length(parts) > 8 * room.least_m])
         self._approaches = [self._approach(afloat, berth_m) for berth_m in berths_m]
-        lanes = shapely.buffer(self._approaches, room.least_m / 3, cap_style="square")
-        self._parts = shapely.get_parts(polygons(afloat.union(shapely.union_all(lanes))))
+        slips = shapely.buffer(self._approaches, room.least_m / 3, cap_style="square")
+        self._parts = shapely.get_parts(polygons(afloat.union(shapely.union_all(slips))))
         self.main = self._part_near(berths_m[0]) if self._approaches[0] else None
 
     def _approach(self, afloat: shapely.Geometry, berth_m: Array) -> shapely.Geometry | None:
@@ -60,6 +62,13 @@ class Channel:
 
     def _part_near(self, point_m: Array) -> shapely.Polygon:
         return self._parts[shapely.distance(self._parts, shapely.Point(point_m)).argmin()]
+
+    def covers(self, point_m: Array) -> bool:
+        """Whether a ship here is well within the water that was taken in."""
+        low_m, high_m = self._window_m
+        if np.minimum(point_m - low_m, high_m - point_m).min() <= SURROUND_M / 2:
+            return False
+        return self._within_m is None or bool(shapely.contains_xy(self._within_m, *point_m))
 
     def joins(self, point_m: Array) -> bool:
         """Whether she can get to the main part. From ashore, she is led to the nearest part."""
@@ -126,15 +135,15 @@ def survey(
     surround_m = _FARTHEST_M if start_m is None else SURROUND_M + np.ptp(ends_m, axis=0).max() / 10
     while True:
         window_m = np.array([ends_m.min(axis=0) - surround_m, ends_m.max(axis=0) + surround_m])
-        water_m = water.in_metres(frame, *window_m)
-        bounds_m = np.nan_to_num(water_m.bounds).reshape(2, 2)
+        taken = excerpt(water, frame, window_m, ends_m, hull_m)
+        bounds_m = np.nan_to_num(taken.water_m.bounds).reshape(2, 2)
         step_m = max(_FINEST_STEP_M, float(np.ptp(bounds_m, axis=0).prod() / _MOST_NODES) ** 0.5)
         least_m = hull_m + step_m / 2
         offing_m = least_m + max(length_m, 30, _OFFING_S * speed_mps)
         room = Room(hull_m, least_m, least_m + length_m / 2, offing_m, berth_radius_m)
-        channel = Channel(water_m, window_m, step_m, berths_m, room)
+        channel = Channel(taken, window_m, step_m, berths_m, room)
         if channel.main is None or channel.joins(ends_m[-1]) or surround_m >= _FARTHEST_M:
             return channel
-        if (np.abs(window_m - bounds_m) > 1).all():
-            return channel  # all the water is in the window already
+        if taken.within_m is not None or (np.abs(window_m - bounds_m) > 1).all():
+            return channel  # there is time for no more water, or there is no more
         surround_m = min(3 * surround_m, _FARTHEST_M)

@@ -18,7 +18,8 @@ class Clearance:
 
     def __init__(self, grid: Grid, squared: Array, inside: Array) -> None:
         self.grid = grid
-        self._squared = np.where(inside, squared, -squared)
+        signed = np.where(inside, squared, -squared)
+        self._corners = [signed[skip:] for skip in (0, 1, grid.columns, grid.columns + 1)]
 
     @classmethod
     def of(cls, water_m: shapely.Geometry, grid: Grid) -> Self:
@@ -28,14 +29,11 @@ class Clearance:
     def __call__(self, points_m: Array) -> Array:
         """Metres to the edge from (n, 2) points; negative outside the water."""
         node, east, north = self.grid.cell(points_m)
-        columns, bend = self.grid.columns, self.grid.step_m**2
-        low, low_east, high, high_east = (
-            self._squared[skip:].take(node, mode="clip") for skip in (0, 1, columns, columns + 1)
-        )
+        low, low_east, high, high_east = [at.take(node, mode="clip") for at in self._corners]
         low += (low_east - low) * east
         high += (high_east - high) * east
         low += (high - low) * north
-        low -= (east - east * east + north - north * north) * bend
+        low -= (east - east * east + north - north * north) * self.grid.step_m**2
         return np.copysign(np.sqrt(np.abs(low)), low)
 
     def passes(self, starts_m: Array, ends_m: Array, margin_m: Array) -> Array:

@@ -1,10 +1,13 @@
 """The water of one passage, as quick look-ups: room, distance to go and the next corner."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from onboard.chart.banks import Banks
-from onboard.chart.channel import SURROUND_M, Channel, survey
+from onboard.chart.channel import Channel, survey
 from onboard.chart.clearance import Clearance
+from onboard.chart.excerpt import LEAST_REACH_M
 from onboard.chart.grid import Grid
 from onboard.chart.water import Water
 from onboard.chart.ways import Ways
@@ -13,6 +16,35 @@ from onboard.geo import Array, Frame, norm
 OPEN_WATER_M = 1e5  # the clearance where there is no chart
 _HULL_MARGIN_M = 4.0
 _ASHORE_M = 200.0  # how far the look-ups run on beyond the water
+_AT_BERTH_M = 0.6 * LEAST_REACH_M  # every start this near a berth shares one survey
+_SURVEYS_KEPT = 6  # a ferry sails the same few passages all day
+
+_Point = tuple[float, ...]
+_Survey = tuple[Channel | None, Clearance | None, Ways | None]
+_NOTHING: _Survey = None, None, None
+
+
+@lru_cache(_SURVEYS_KEPT)
+def _surveyed(
+    water: Water,
+    origin: _Point,
+    berths: tuple[_Point, ...],
+    start: _Point | None,
+    ship: tuple[float, float, float, float],
+) -> _Survey:
+    berths_m, start_m = np.array(berths), None if start is None else np.array(start)
+    channel = survey(water, Frame(*origin), berths_m, start_m, *ship)
+    if channel.water_m.is_empty:
+        return channel, None, None
+    shore = channel.water_with_berths()
+    low_m, high_m = np.reshape(shore.bounds, (2, 2)) + np.array([[-_ASHORE_M], [_ASHORE_M]])
+    clearance = Clearance.of(shore, Grid.over(low_m, high_m, channel.step_m))
+    if channel.main is None:
+        return channel, clearance, None
+    grid = Grid.over(low_m, high_m, 2 * channel.step_m)
+    places_m = berths_m if start_m is None else np.vstack([berths_m, start_m])
+    banks = Banks(channel.without_needless_narrows(places_m), grid, berths_m, channel.room)
+    return channel, clearance, Ways(berths_m[0], banks, grid, clearance, channel.room)
 
 
 class Fairway:
@@ -38,34 +70,26 @@ class Fairway:
     ) -> None:
         self.least_m = beam_m / 2 + _HULL_MARGIN_M  # the clearance that every way keeps
         self._destination_m = np.asarray(destination_m, np.float32)
-        self._clearance: Clearance | None = None
-        self._ways: Ways | None = None
-        self._channel: Channel | None = None
+        self._channel, self._clearance, self._ways = _NOTHING
         if water is None:
             return
         berths_m = np.vstack([destination_m, np.reshape(terminals_m, (-1, 2))], dtype=float)
-        self._channel = channel = survey(
-            water, frame, berths_m, start_m, self.least_m, length_m, speed_mps, berth_radius_m
+        if start_m is not None and (apart_m := norm(berths_m - start_m)).min() < _AT_BERTH_M:
+            start_m = berths_m[apart_m.argmin()]
+        self._channel, self._clearance, self._ways = _surveyed(
+            water,
+            (frame.lat, frame.lon),
+            tuple(map(tuple, berths_m.tolist())),
+            None if start_m is None else tuple(map(float, start_m)),
+            (self.least_m, length_m, speed_mps, berth_radius_m),
         )
-        if channel.water_m.is_empty:
-            return
-        shore = channel.water_with_berths()
-        low_m, high_m = np.reshape(shore.bounds, (2, 2)) + np.array([[-_ASHORE_M], [_ASHORE_M]])
-        self._clearance = Clearance.of(shore, Grid.over(low_m, high_m, channel.step_m))
-        if channel.main is None:
-            return
-        grid = Grid.over(low_m, high_m, 2 * channel.step_m)
-        places_m = berths_m if start_m is None else np.vstack([berths_m, start_m])
-        banks = Banks(channel.without_needless_narrows(places_m), grid, berths_m, channel.room)
-        self._ways = ways = Ways(berths_m[0], banks, grid, self._clearance, channel.room)
-        self._x, self._y, self._rest_m = np.vstack([ways.place_m.T, ways.rest_m], dtype=np.float32)
+        if ways := self._ways:
+            self._places_m = ways.place_m.astype(np.float32)
+            self._x, self._y, self._rest_m = np.vstack([ways.place_m.T, ways.rest_m], dtype="f4")
 
     def covers(self, point_m: Array) -> bool:
         """Whether a ship here is well within the water that was taken in."""
-        if self._channel is None:
-            return True
-        low_m, high_m = self._channel.window_m
-        return bool(np.minimum(point_m - low_m, high_m - point_m).min() > SURROUND_M / 2)
+        return self._channel is None or self._channel.covers(point_m)
 
     def no_way(self, point_m: Array) -> str | None:
         """Why the destination cannot be reached from here, or None when it can."""
@@ -97,7 +121,7 @@ class Fairway:
         if (ways := self._ways) is None:
             return np.broadcast_to(self._destination_m, points.shape)
         waypoint = ways.waypoint(points.reshape(-1, 2))
-        return ways.place_m[waypoint].astype(np.float32).reshape(points.shape)
+        return self._places_m.take(waypoint, 0).reshape(points.shape)
 
     def way_m(self, point_m: Array) -> Array:
         """The whole way from one point: the point, each corner, and the destination."""

@@ -51,17 +51,31 @@ class Grid:
         row, column = np.divmod(nodes, self.columns)
         return self.origin_m + self.step_m * np.stack([column, row], axis=-1)
 
-    def cell(self, points_m: Array, shift: float = 0.0) -> tuple[Array, Array, Array]:
-        """The node south-west of each of (n, 2) points, and their steps east and north of it.
+    def axes_m(self) -> tuple[Array, Array]:
+        """The east of each column and the north of each row."""
+        east_m, north_m = self.origin_m
+        steps_m = self.step_m * np.arange(max(self.rows, self.columns))
+        return east_m + steps_m[: self.columns], north_m + steps_m[: self.rows]
 
-        With a shift of half a step that is the nearest node. The border stands for all beyond it.
-        """
-        steps = []
-        for axis, size in enumerate((self.columns, self.rows)):
-            along = points_m[:, axis] - float(self.origin_m[axis] - shift * self.step_m)
-            along *= 1 / self.step_m
-            steps.append(along.clip(0, size - 1.01, out=along))
-        east, north = steps
+    def _steps(self, points_m: Array, axis: int, size: int, shift: float) -> Array:
+        # The planner comes here thousands of times a slice, and `clip` is slow to start.
+        along = points_m[:, axis] - (self.origin_m.item(axis) - shift * self.step_m)
+        along *= 1 / self.step_m
+        return np.minimum(np.maximum(along, 0.0, out=along), size - 1.01 + shift, out=along)
+
+    def node(self, points_m: Array) -> Array:
+        """The node nearest to each of (n, 2) points. The border stands for all beyond it."""
+        node = self._steps(points_m, 1, self.rows, 0.5).astype(np.intp)
+        node *= self.columns
+        node += self._steps(points_m, 0, self.columns, 0.5).astype(np.intp)
+        return node
+
+    def cell(self, points_m: Array) -> tuple[Array, Array, Array]:
+        """The node south-west of each of (n, 2) points, and their steps east and north of it."""
+        east, north = (
+            self._steps(points_m, 0, self.columns, 0),
+            self._steps(points_m, 1, self.rows, 0),
+        )
         column, row = np.floor(east), np.floor(north)
         east -= column
         north -= row
@@ -70,15 +84,15 @@ class Grid:
         return row.astype(np.intp), east, north
 
     def inside(self, starts_m: Array, ends_m: Array) -> Array:
-        """Which nodes the edges enclose, by counting crossings along each row."""
+        """Which nodes the edges enclose, by counting crossings along each row from the west."""
         start, end = ((points - self.origin_m) / self.step_m for points in (starts_m, ends_m))
-        low, high = np.ceil(np.sort([start[:, 1], end[:, 1]], axis=0)).astype(int)
-        edge, row = runs(low, high - low)
-        along = (end - start)[edge]
-        east = start[edge, 0] + (row - start[edge, 1]) * along[:, 0] / along[:, 1]
-        crossings = np.zeros((self.rows, self.columns), np.uint8)
-        np.add.at(crossings, (row, np.ceil(east).astype(int)), 1)
-        return (crossings.cumsum(axis=1, dtype=np.uint8) & 1).astype(bool).ravel()
+        from_row, to_row = (np.ceil(at[:, 1]).clip(0, self.rows).astype(int) for at in (start, end))
+        edge, row = runs(np.minimum(from_row, to_row), np.abs(to_row - from_row))
+        (x, y), along = start.take(edge, 0).T, (end - start).take(edge, 0)
+        column = np.ceil(x + (row - y) * along[:, 0] / along[:, 1]).clip(0, self.columns)
+        crossings = np.zeros((self.rows, self.columns + 1), np.uint8)
+        np.add.at(crossings.ravel(), row * (self.columns + 1) + column.astype(int), np.uint8(1))
+        return (crossings[:, :-1].cumsum(axis=1, dtype=np.uint8) & 1).astype(bool).ravel()
 
     def nearest(self, starts_m: Array, ends_m: Array) -> tuple[Array, Array]:
         """For each node, the exact squared distance to the nearest edge, and which edge it is.

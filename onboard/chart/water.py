@@ -47,6 +47,29 @@ class Lane:
     name: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Shore:
+    """Edges of the water, in metres."""
+
+    starts_m: Array
+    ends_m: Array
+    opens: Array  # whether each is the first of its ring
+    bounds_m: Array  # of all the water
+
+    def __len__(self) -> int:
+        return len(self.opens)
+
+    def touching(self, box_m: Array) -> "Shore":
+        """Those whose own boxes meet one with these south-west and north-east corners."""
+        near = np.ones(len(self), bool)
+        for start, end, (low, high) in zip(self.starts_m.T, self.ends_m.T, box_m.T, strict=True):
+            near &= ((start >= low) | (end >= low)) & ((start <= high) | (end <= high))
+        if near.all():
+            return self
+        starts_m, ends_m = self.starts_m.compress(near, 0), self.ends_m.compress(near, 0)
+        return Shore(starts_m, ends_m, self.opens[near], self.bounds_m)
+
+
 def polygons(geometry: Any) -> shapely.MultiPolygon:
     """The areas in a geometry or a list of them, without the lines that clipping leaves."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
@@ -55,7 +78,9 @@ def polygons(geometry: Any) -> shapely.MultiPolygon:
 
 def merged(areas: Any) -> shapely.MultiPolygon:
     """One valid area from several that may overlap or cross themselves."""
-    parts = shapely.get_parts(polygons(areas))
+    if (whole := polygons(areas)).is_valid:
+        return whole
+    parts = shapely.get_parts(whole)
     faulty = ~shapely.is_valid(parts)
     parts[faulty] = shapely.make_valid(parts[faulty], method="structure", keep_collapsed=False)
     whole = shapely.multipolygons(shapely.get_parts(parts))
@@ -105,6 +130,9 @@ class Water:
         self.land = land  # only for drawing
         self.marks = tuple(marks)
         shapely.prepare(geometry)
+        rings = shapely.get_rings(shapely.get_parts(geometry))
+        self._corners, ring = shapely.get_coordinates(rings, return_index=True)
+        self._opens = np.diff(ring, prepend=-1) != 0
 
     @staticmethod
     def load(path: Path) -> "Water":
@@ -144,6 +172,23 @@ class Water:
                 shapely.set_coordinates(piece, (shapely.get_coordinates(piece) - origin) * scale)
             )
         return merged(pieces)
+
+    def shore(self, frame: Frame, low_m: Array, high_m: Array) -> Shore:
+        """The edges in a window, and those to the west, which tell its water from its land."""
+        scale = np.array(metres_per_degree(frame.lat))
+        origins = np.column_stack([frame.lon + _TURNS_DEG, np.full(3, frame.lat)])
+        spans_m = (np.reshape(self.geometry.bounds, (2, 2)) - origins[:, None]) * scale
+        near = (spans_m[:, 0, 0] <= high_m[0]) & (spans_m[:, 1, 0] >= low_m[0])
+        corners_m = ((self._corners - origins[near, None]) * scale).reshape(-1, 2)
+        opens = np.tile(self._opens, near.sum())
+        first = np.flatnonzero(~opens[1:])
+        bounds_m = np.array(
+            [spans_m[near, 0].min(0, initial=np.inf), spans_m[near, 1].max(0, initial=-np.inf)]
+        )
+        shore = Shore(
+            corners_m.take(first, 0), corners_m.take(first + 1, 0), opens[first], bounds_m
+        )
+        return shore.touching(np.array([(-np.inf, low_m[1]), high_m]))
 
     def geojson(self) -> dict[str, Any]:
         """For drawing: features whose `kind` is water, land, or that of a mark or a lane."""

@@ -80,7 +80,7 @@ class Ways:
         block = row // _BLOCK * wide + column // _BLOCK
         order, counts = np.argsort(block, kind="stable"), np.bincount(block, minlength=wide * high)
         firsts = np.cumsum(counts) - counts
-        nearest = Grid(grid.origin_m, grid.step_m * _BLOCK, high, wide).cell(found.points_m, 0.5)[0]
+        nearest = Grid(grid.origin_m, grid.step_m * _BLOCK, high, wide).node(found.points_m)
         around = (nearest[:, None] - [0, 1, wide, wide + 1]).clip(0)
         for corner, sight in sights.items():
             if len(near := np.unique(around[found.next == corner])):
@@ -138,4 +138,4 @@ class Ways:
 
     def waypoint(self, points_m: Array) -> Array:
         """The next waypoint from each of (n, 2) points."""
-        return self.next.take(self.grid.cell(points_m, 0.5)[0], mode="clip").astype(np.intp)
+        return self.next.take(self.grid.node(points_m), mode="clip").astype(np.intp)

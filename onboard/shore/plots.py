@@ -183,6 +183,3 @@ def rendered(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
     return buffer.getvalue()
-
-
-Passage, draw_passage = Plot, draw_plot
