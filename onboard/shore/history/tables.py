@@ -13,12 +13,15 @@ from onboard.shore.history.files import Source
 
 # Past this share of unreadable rows the fault is in the file's form, not in a few of its rows.
 MOST_UNREADABLE = 0.05
-_NUMBERS = ("lat", "lon", "sog_kn", "cog_deg", "heading_deg", "length_m", "beam_m", "draught_m")
+_SAMPLE_ROWS = 200_000
+_ROWS_TO_TELL = 10  # fewer may fall on whole minutes by design
+_SIDES = {"lat": ("NORTH", "SOUTH"), "lon": ("EAST", "WEST")}
+_NUMBERS = ("sog_kn", "cog_deg", "heading_deg", "length_m", "beam_m", "draught_m")
 _EXPECTED = {
     "mmsi": "an MMSI",
-    "time": "a date and time such as 2020-12-01 04:49:45",
-    "lat": "a latitude in decimal degrees",
-    "lon": "a longitude in decimal degrees",
+    "time": "a date and time such as 2020-12-01 04:49:45, in UTC or with an offset such as +01:00",
+    "lat": "a latitude such as 40.7139 or 40°42.83'N",
+    "lon": "a longitude such as -74.0319 or 74°01.91'W",
 }
 
 
@@ -58,7 +61,15 @@ def find_table(db: duckdb.DuckDBPyConnection, source: Source) -> Table | None:
 
 
 def _cells(header: Sequence[str]) -> dict[str, str]:
-    cells = {name: f"c{place}" for name, place in columns.find_columns(header).items()}
+    places = columns.find_columns(header)
+    cells = {name: f"c{place}" for name, place in places.items()}
+    for name in places.keys() & _SIDES:
+        # As in NMEA, the hemisphere may follow in a column of any name, or of none.
+        after = places[name] + 1
+        if side := columns.side_in_name(header[places[name]])[1]:
+            cells.setdefault(f"{name}_side", f"'{side}'")
+        elif after < len(header) and after not in places.values():
+            cells.setdefault(f"{name}_side", f"c{after}")
     if date := cells.pop("date", None):
         time = cells.get("time", date)
         cells["time"] = (
@@ -108,8 +119,9 @@ def read_table(db: duckdb.DuckDBPyConnection, table: Table, *, listing: bool) ->
     values |= {name: f"number({cells[name]})" for name in _NUMBERS if name in cells}
     if not listing:
         # 91 and 181 stand for no position, which is not a fault in the file.
-        values["lat"] = f"within({values['lat']}, -90, 91)"
-        values["lon"] = f"within({values['lon']}, -180, 360)"
+        for name, limits in (("lat", "-90, 91"), ("lon", "-180, 360")):
+            angle = columns.angle_sql(cells[name], cells.get(f"{name}_side"), _SIDES[name])
+            values[name] = f"within({angle}, {limits})"
     faults = [
         f"WHEN v_{name} IS NULL AND said({cells[name]}) IS NOT NULL THEN '{name} ' || {cells[name]}"
         for name in values
@@ -161,8 +173,35 @@ def _judge(db: duckdb.DuckDBPyConnection, source: Source, listing: bool) -> list
         notes.append(f"{fault}. They are left out.")
     if empty and not listing:
         notes.append(f"{source.name}: {empty:,} of {rows:,} rows have no position.")
+    if not listing:
+        notes += _coarse_times(db, source)
     if not rows:
         if listing:
             raise UserError(f"{source.name}: no vessels below the header")
         notes.append(f"{source.name}: no rows below the header.")
     return notes
+
+
+def _coarse_times(db: duckdb.DuckDBPyConnection, source: Source) -> list[str]:
+    """A spreadsheet saves times as it shows them, which is often without the seconds."""
+    fixes = "FROM reports WHERE file = ? AND fault IS NULL AND lat IS NOT NULL"
+    [(rows, whole_minutes)] = db.execute(
+        f"SELECT count(*), bool_and(time_s % 60 = 0) {fixes}", [source.number]
+    ).fetchall()
+    [(places, moments)] = db.execute(
+        f"""SELECT count(DISTINCT (mmsi, time_s, lat, lon)), count(DISTINCT (mmsi, time_s))
+        FROM ({fixes} LIMIT {_SAMPLE_ROWS})""",
+        [source.number],
+    ).fetchall()
+    lost = 1 - moments / max(places, 1) if places else 0.0
+    if not (lost > MOST_UNREADABLE or (whole_minutes and rows >= _ROWS_TO_TELL)):
+        return []
+    cause = "the times have no seconds" if whole_minutes else "the times are too coarse"
+    effect = (
+        f"{lost:.0%} of the positions share a time with another and are left out, and "
+        if lost
+        else ""
+    )
+    return [
+        f"{source.name}: {cause}, so {effect}speeds are rough. Export it again with the seconds."
+    ]

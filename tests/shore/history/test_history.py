@@ -12,6 +12,8 @@ from onboard.events import Line
 from onboard.feeds import recording
 from onboard.nmea import encode
 from onboard.shore.history import open_history
+from onboard.shore.history.columns import classify
+from onboard.shore.testbed import features
 
 TIME_S = 1_607_835_600  # 2020-12-13 05:00:00 UTC
 CLEAN = "mmsi,time,lat,lon\n367000001,2020-12-13 05:00:00,40.5,-74.25\n"
@@ -172,3 +174,75 @@ def test_a_log_with_no_time_says_so(saved):
 def test_the_public_tracks(shared):
     for name, rows in (("new-york-2020-06-30", 8687), ("solent-2016", 18_619)):
         assert len(load(shared / "data/tracks" / name)[0]) == rows
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("lat,ns,lon,ew", "40.5,S,74.25,W"),
+        ("lat,,lon,", "40.5, s ,74.25,w"),
+        ("lat,hemisphere,lon,hemisphere", "40.5,South,-74.25,West"),
+        ("lat,lon,Lat Dir,Lon Dir", "40.5,74.25,S,W"),
+        ("Latitude (°S),lon_w", "40.5,74.25"),
+        ("lat,lon", "40.5S,W 74.25°"),
+        ("lat,lon", "40°30.0'S,074 15 00 W"),
+        ("lat,lon", "-40° 30′,74°15′00.0″W"),  # noqa: RUF001
+    ],
+)
+def test_a_hemisphere_is_read_wherever_it_stands(saved, header, cells):
+    [fix], _, _ = load(saved(f"mmsi,time,{header}\n367000001,{TIME_S},{cells}\n"))
+    assert fix[2:4] == (-40.5, -74.25)
+
+
+@pytest.mark.parametrize("cells", ["74.25W,40.5N", "40°75'N,74W", "-40.5N,74W", "40.5 30,74W"])
+def test_an_angle_that_makes_no_sense_is_refused(saved, cells):
+    with pytest.raises(UserError, match="is not a latitude"):
+        load(saved(f"mmsi,time,lat,lon\n367000001,{TIME_S},{cells}\n"))
+
+
+def test_a_time_with_its_zone_is_read(saved):
+    times = [
+        "2020-12-13 05:00:00.000000000 +0000 UTC",
+        "2020-12-13 00:00:00 -0500 EST m=+0.012",
+        "2020-12-13 05:00:00 UTC",
+        "13.12.2020 05:00 GMT",
+        "2020-12-13 06:00:00 UTC+1",
+        "2020-12-13T10:30:00+05:30[Asia/Kolkata]",
+        "2020-12-13 06:00:00 Europe/Oslo",
+        "2020-12-13T05:00:00Z",
+    ]
+    rows = [f"{367_000_001 + n},{time},40.5,-74.25" for n, time in enumerate(times)]
+    fixes, _, notes = load(saved("\n".join(["mmsi,time,lat,lon", *rows])))
+    assert ([fix[1] for fix in fixes], notes) == ([TIME_S] * len(times), [])
+    with pytest.raises(UserError, match="in UTC or with an offset"):
+        load(saved(CLEAN.replace("05:00:00", "05:00:00 BST")))
+
+
+def test_times_that_have_lost_their_seconds_are_noted(saved):
+    rows = [f"367000001,2020-12-13 05:0{n // 4},{40.5 + n / 2000},-74.25" for n in range(12)]
+    _, _, [note] = load(saved("\n".join(["mmsi,time,lat,lon", *rows])))
+    assert "the times have no seconds, so 75% of the positions" in note
+
+
+@pytest.mark.parametrize(
+    ("word", "kind"),
+    [
+        *((word, "operation") for word in ("Pilot", "SAR", "Dredging", "Diving", "Military")),
+        *((word, "operation") for word in ("Law enforcement", "Port tender", "Anti-pollution")),
+        *((word, "operation") for word in ("Medical", "Towing", "Towing long/wide", "Tug")),
+        *((word, "other") for word in ("Other", "WIG", "HSC", "Spare 1", "Reserved")),
+        ("Sailing", "small"),
+        ("Tanker", "commercial"),
+    ],
+)
+def test_the_danish_ship_types_fall_in_the_test_beds_classes(word, kind):
+    assert features.SHIP_TYPES[features.ship_type(classify(word)[0])] == kind
+
+
+def test_the_files_that_users_brought(shared):
+    files = shared / "cases/files"
+    assert load(files / "hemisphere-columns.csv")[0][0][2:4] == (40.41692, -74.0315)
+    assert load(files / "time-with-zone-name.csv")[0][0][1] == pytest.approx(
+        1_780_315_200.1235, abs=1e-3
+    )
+    assert "no seconds" in load(files / "times-in-whole-minutes.csv")[2][0]
