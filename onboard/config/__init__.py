@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
+from onboard.config import faults
 from onboard.config.alerts import Alerts
 from onboard.config.display import Display
 from onboard.config.route import Route
@@ -36,20 +37,26 @@ def checked(table: type[T], values: Any, path: Path) -> T:
     try:
         return table.model_validate(values, context={"folder": path.absolute().parent})
     except ValidationError as error:
-        faults = []
-        for fault in error.errors():
-            key = ".".join(str(part) for part in fault["loc"])
-            text = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
-            faults.append(f"{key}: {text.removeprefix('Value error, ')}".removeprefix(": "))
-        raise UserError(f"{path}: {'; '.join(faults)}") from None
+        raise UserError(f"{path}: {faults.of_values(error)}") from None
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, *, quoting: bool = False) -> dict[str, Any]:
+    """With `quoting`, a fault shows its line. That is not for a file that holds secrets."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path}: not TOML in UTF-8: {error}") from None
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: not UTF-8 text: save it again with the encoding UTF-8") from None
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: not TOML: {faults.of_syntax(error, text, quoting)}") from None
 
 
 def load_settings(path: Path | None) -> Settings:
-    return Settings() if path is None else checked(Settings, read_toml(path), path)
+    if path is None:
+        return Settings()
+    settings = checked(Settings, read_toml(path, quoting=True), path)
+    # Not a rule of the table, since a recording made with such a slip must still open.
+    if fault := settings.route.misplaced():
+        raise UserError(f"{path}: {fault}")
+    return settings
