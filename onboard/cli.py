@@ -10,7 +10,7 @@ from onboard.errors import UserError
 
 # Each names a module of `onboard.commands` whose `app` holds the command, or a group of that name.
 COMMANDS = (
-    *("demo", "survey", "run", "check", "replay"),
+    *("demo", "survey", "route", "run", "check", "replay"),
     *("simulate", "evaluate", "train", "chart", "testbed"),
 )
 SHORE_PACKAGES = {

@@ -23,14 +23,13 @@ def survey(
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier survey.")] = False,
 ) -> None:
     """Work out a ferry's terminals, calls, tracks and handling from her history."""
-    from onboard.config import Settings, checked, read_toml
+    from onboard.config import load_settings, read_toml
     from onboard.errors import UserError
     from onboard.shore.history import open_history
     from onboard.shore.survey import folder, steps
-    from onboard.shore.survey.findings import counted
+    from onboard.text import count
 
-    typed = read_toml(config)
-    known = checked(Settings, typed, config)
+    known, typed = load_settings(config), read_toml(config)
     if known.ship.mmsi is None:
         raise UserError(f"{config}: give her MMSI, as mmsi = 123456789 under [ship]")
     if out.exists() and not out.is_dir():
@@ -41,8 +40,8 @@ def survey(
         found = steps.survey(history, known, known.ship.mmsi)
         folder.write_folder(found, history if model else None, typed, known, out)
     print(
-        f"{found.title}: {counted(len(found.terminals), 'terminal')},"
-        f" {counted(len(found.calls), 'calling pattern')} and {counted(len(found.legs), 'leg')},"
+        f"{found.title}: {count(len(found.terminals), 'terminal')},"
+        f" {count(len(found.calls), 'calling pattern')} and {count(len(found.legs), 'leg')},"
         f" from {found.basis}\nSettings: {out / folder.SETTINGS_FILE}\n"
         f"Map, and {len(found.to_confirm())} to confirm: {out / folder.REPORT_FILE}"
     )

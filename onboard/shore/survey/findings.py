@@ -68,7 +68,3 @@ def label(value: Terminal | Leg | tuple[str, ...]) -> str:
     if isinstance(value, Leg):
         return f"{value.origin} to {value.destination}"
     return " – ".join(value)
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{round(number):,} {noun}{'' if round(number) == 1 else 's'}"

@@ -7,12 +7,13 @@ import numpy as np
 
 from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg
 from onboard.shore.survey.calls import Passage
-from onboard.shore.survey.findings import Finding, counted
+from onboard.shore.survey.findings import Finding
 from onboard.shore.survey.sailing import UNDER_WAY_MPS, Sailing
 from onboard.shore.survey.zones import Visit, visits
+from onboard.text import count
 
 FREQUENT_S = 12.0  # a turn or a burst of power is over within a few reports further apart
-SPAN_S = 15.0
+SPAN_S = 20.0
 LEAST_PASSAGES = 4
 LEAST_VISITS = 10
 SWINGING_RATIO = 1.5
@@ -26,7 +27,7 @@ def service_speed(passages: Sequence[Passage], hers: bool) -> Finding:
         speed_mps, step_m = passage.ship.speed_mps[steps], passage.ship.step_m[steps]
         tops_mps.append(np.quantile(speed_mps, 0.75, weights=step_m, method="inverted_cdf"))
     speed_kn = round(float(np.quantile(tops_mps, 0.85)) / KNOT_MPS, 1)
-    basis = f"held on the quicker of {counted(len(passages), 'passage')}"
+    basis = f"held on the quicker of {count(len(passages), 'passage')}"
     if hers:
         return Finding(speed_kn, "measured", basis)
     return Finding(speed_kn, "confirm", f"{basis}, mostly by her sisters")
@@ -69,7 +70,7 @@ def handling(passages: Sequence[Passage], length_m: float) -> dict[str, Finding]
         "acceleration_mps2": (min(0.15, 5.5 / length_m), gains_mps2),
     }
     for key, (estimate, peaks) in usual.items():
-        seen = float(np.quantile(peaks, 0.9)) if peaks else 0.0
+        seen = float(np.quantile(peaks, 0.8)) if peaks else 0.0
         if not peaks:
             basis = f"{guess}; her reports are too far apart to measure it"
             found[key] = Finding(float(f"{estimate:.2g}"), "confirm", basis)
@@ -77,7 +78,7 @@ def handling(passages: Sequence[Passage], length_m: float) -> dict[str, Finding]
             basis = f"{guess}; her route asks for no more than {max(seen, 0):.2g}"
             found[key] = Finding(float(f"{estimate:.2g}"), "confirm", basis)
         else:
-            basis = f"reached on the briskest of {counted(len(peaks), 'passage')}"
+            basis = f"reached on the briskest of {count(len(peaks), 'passage')}"
             found[key] = Finding(float(f"{seen:.2g}"), "measured", basis)
     return dict(reversed(found.items()))
 

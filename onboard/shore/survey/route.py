@@ -1,7 +1,7 @@
 """A network of passages, put as the settings' terminals, calls and legs."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from onboard.config.route import Leg, Route, Terminal, Waypoint
 from onboard.geo import KNOT_MPS, Array, Frame, norm
 from onboard.shore.survey import berths, zones
 from onboard.shore.survey.calls import LAID_UP_S, Passage
-from onboard.shore.survey.findings import UNNAMED, Finding, Sureness, counted
+from onboard.shore.survey.findings import UNNAMED, Finding, Sureness
 from onboard.shore.survey.network import ENOUGH_OF_HER_OWN, Network
 from onboard.shore.survey.sailing import Sailing, Stays
 from onboard.shore.survey.tracks import Room, usual_track
+from onboard.text import count
 
 SURE_PASSAGES = 5
 SURE_ROUNDS = 3
@@ -36,7 +37,7 @@ class RouteSurvey:
         self._network, self._own, self._length_m = network, own, length_m
         self._known, self._frame = known, frame
         self._names = [terminal.name for terminal in known.terminals]
-        free = (name for n in count(1) if (name := f"{UNNAMED}{n}") not in self._names)
+        free = (name for n in itertools.count(1) if (name := f"{UNNAMED}{n}") not in self._names)
         self._names += [next(free) for _ in network.terminals_m[len(self._names) :]]
 
     def _position(self, place_m: Array) -> dict[str, float]:
@@ -50,7 +51,7 @@ class RouteSurvey:
     def _whose(self, passages: Sequence[Passage], noun: str) -> str:
         hers = sum(passage.ship is self._own for passage in passages)
         share = "all" if hers == len(passages) else hers or "none"
-        return f"{counted(len(passages), noun)}, {share} of them hers"
+        return f"{count(len(passages), noun)}, {share} of them hers"
 
     def _at(self, terminal: int, end: int) -> list[Passage]:
         legs = self._network.passages.items()
@@ -68,7 +69,7 @@ class RouteSurvey:
         off_m = off_m[(off_m < berths.terminal_m(self._length_m)) & (stays.lasted_s < LAID_UP_S)]
         spread_m = np.quantile(off_m, 0.9) if len(off_m) else 0.0
         radius_m = np.clip(spread_m + self._length_m / 2, 50, berths.terminal_m(self._length_m) / 2)
-        basis = f"holds {np.sum(off_m <= radius_m)} of {counted(len(off_m), 'stop')} at a terminal"
+        basis = f"holds {np.sum(off_m <= radius_m)} of {count(len(off_m), 'stop')} at a terminal"
         return Finding(round(float(radius_m), -1), _sure(len(off_m) >= SURE_PASSAGES), basis)
 
     def approach_speed(self, arrival_radius_m: float) -> Finding:
@@ -106,7 +107,7 @@ class RouteSurvey:
             yield Finding(calls, "given", "as given")
         for pattern in () if self._known.calls else self._network.patterns:
             hers = round(pattern.own_rounds) or "none"
-            basis = f"{counted(max(pattern.rounds, 1), 'round')}, {hers} of them hers"
+            basis = f"{count(max(round(pattern.rounds), 1), 'round')}, {hers} of them hers"
             names = tuple(self._names[call] for call in pattern.calls)
             yield Finding(names, _sure(pattern.rounds >= SURE_ROUNDS), basis)
 

@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import BaseModel
 
 from onboard.config import Settings
-from onboard.shore.routes.settings_file import leg_table
+from onboard.shore.routes.settings_file import inline, leg_table
 from onboard.shore.survey.findings import Survey
 
 SIGNATURE = "# Surveyed settings for "
@@ -46,9 +46,7 @@ def settings_text(found: Survey, typed: dict[str, Any], known: Settings) -> str:
         table.update(rest.pop(name, {}))
     terminals, calls, legs = tomlkit.array(), tomlkit.array(), tomlkit.aot()
     for terminal in found.terminals:
-        row = tomlkit.inline_table()
-        row.update(terminal.value.model_dump(exclude_none=True))
-        terminals.add_line(row, comment=terminal.comment)
+        terminals.add_line(inline(terminal.value), comment=terminal.comment)
     for pattern in found.calls:
         calls.add_line(list(pattern.value), comment=pattern.comment)
     for array in (terminals, calls):

@@ -10,17 +10,18 @@ from onboard.chart.water import Water
 from onboard.config import Settings
 from onboard.config.table import Table
 from onboard.errors import UserError
-from onboard.geo import Array, Frame
+from onboard.geo import Array, Frame, metres_per_degree
 from onboard.shore.history import History, Track
 from onboard.shore.history.logs import UNNAMED_OWN_SHIP
 from onboard.shore.history.store import DAY_S
 from onboard.shore.survey import berths, handling, sailed_water
 from onboard.shore.survey.calls import Passage
-from onboard.shore.survey.findings import Finding, Survey, counted, metres
+from onboard.shore.survey.findings import Finding, Survey, metres
 from onboard.shore.survey.network import Network, find_network
 from onboard.shore.survey.route import RouteSurvey
 from onboard.shore.survey.sailing import Sailing
 from onboard.shore.survey.tracks import Room
+from onboard.text import count
 
 MOST_DAYS = 30  # routes and timetables change, so older history misleads
 REACH_M = 30_000.0  # beyond her own track, for her sisters' routes
@@ -46,8 +47,8 @@ def _her_track(history: History, mmsi: int) -> Track:
 def _too_little(own: Sailing, network: Network, passages: int) -> UserError:
     return UserError(
         f"too little history: from {_when(own.time_s[0])} to {_when(own.time_s[-1])} UTC she has"
-        f" {counted(len(own.time_s), 'position')}, which show"
-        f" {counted(len(own.stays.lasted_s), 'stop')} and {counted(passages, 'passage')} of a"
+        f" {count(len(own.time_s), 'position')}, which show"
+        f" {count(len(own.stays.lasted_s), 'stop')} and {count(passages, 'passage')} of a"
         " regular round. A survey needs the round sailed at least twice. Give it a working day or"
         " more, or list her terminals in the settings."
     )
@@ -109,12 +110,9 @@ def _sailed(
         ]
     )
     area_m = sailed_water.sailed_water(ships, legs_m, cell_m, *_bounds_m(passages))
-    return Water(
-        shapely.transform(
-            area_m, lambda points: np.column_stack(found.frame.to_degrees(points)[::-1])
-        ),
-        charted=False,
-    )
+    origin, scale_m = (found.frame.lon, found.frame.lat), metres_per_degree(found.frame.lat)
+    # Longitudes run on past 180°, so that a polygon stays whole.
+    return Water(shapely.transform(area_m, lambda at_m: at_m / scale_m + origin), charted=False)
 
 
 def survey(history: History, known: Settings, mmsi: int) -> Survey:
@@ -141,7 +139,7 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
     sisters = [ship for ship in sisters if any(passage.ship is ship for passage in passages)]
     found = Survey(
         history.vessels[mmsi].name or f"MMSI {mmsi}",
-        f"{counted(len(passages), 'passage')} by her and {counted(len(sisters), 'sister')}."
+        f"{count(len(passages), 'passage')} by her and {count(len(sisters), 'sister')}."
         f" Her history runs from {_when(own.time_s[0])} to {_when(own.time_s[-1])} UTC, with"
         f" a position about every {np.median(own.step_s) if len(own.step_s) else 0:.0f} s.",
         frame,
