@@ -5,6 +5,8 @@ python benchmarks/survey.py ../shared/data/tracks/new-york-2020-12 --until 2020-
 
 import argparse
 from collections import Counter
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -76,22 +78,22 @@ def line(name, count):
     )
 
 
-def surveys(tracks, until, water, mmsis=None):
-    """(survey, her later track) for each ferry that sailed both before and after `until`."""
+@contextmanager
+def split_history(tracks, until):
+    """The history before a UTC time, and each vessel's track from then on."""
     until_s = datetime.fromisoformat(until).replace(tzinfo=UTC).timestamp()
     with open_history([tracks], progress=False) as history:
         later = {track.mmsi: track for track in history.tracks(until_s)}
-        vessels = history.vessels
         history.db.execute("DELETE FROM fixes WHERE time_s >= ?", [until_s])
-        for mmsi in mmsis or [mmsi for mmsi in later if vessels[mmsi].ferry]:
-            history.db.begin()  # a survey drops what is far from her
-            history.vessels = vessels
-            known = Settings.model_validate({"route": {"water": water}})
-            try:
-                yield steps.survey(history, known, mmsi), later[mmsi]
-            except UserError as error:
-                print(f"{vessels[mmsi].name or mmsi}: {str(error)[:120]}")
-            history.db.rollback()
+        yield history, later
+
+
+def survey_of(history, known):
+    history.db.begin()  # a survey drops what is far from her, which the next may need
+    try:
+        return steps.survey(replace(history), known, known.ship.mmsi)
+    finally:
+        history.db.rollback()
 
 
 def main():
@@ -103,10 +105,19 @@ def main():
     args = parser.parse_args()
     print(f"{'Ferry':<30} passages  on a leg  20° off  in limits  turns")
     total = Counter()
-    for found, track in surveys(args.tracks, args.until, args.water, args.mmsi):
-        count = fit(found, track)
-        print(line(f"{track.mmsi} {found.title}", count), flush=True)
-        total.update(count)
+    with split_history(args.tracks, args.until) as (history, later):
+        for mmsi in args.mmsi or [mmsi for mmsi in later if history.vessels[mmsi].ferry]:
+            known = Settings.model_validate(
+                {"ship": {"mmsi": mmsi}, "route": {"water": args.water}}
+            )
+            try:
+                found = survey_of(history, known)
+            except UserError as error:
+                print(f"{mmsi} {str(error)[:60]}")
+                continue
+            count = fit(found, later[mmsi])
+            print(line(f"{mmsi} {found.title}", count), flush=True)
+            total.update(count)
     print(line("All", total))
 
 
