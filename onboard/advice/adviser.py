@@ -1,224 +1,190 @@
 """The adviser: from a scene to a checked helm order, with its reason and planned track."""
 
-from dataclasses import replace
+import logging
+import threading
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from onboard.advice import orders, passings, proposals
-from onboard.advice.berth import allow_for_occupant
 from onboard.advice.brief import Brief
-from onboard.advice.colreg import Duties
-from onboard.advice.current import Current
-from onboard.advice.explanation import explain
-from onboard.advice.helm import Helm, Way
-from onboard.advice.judge import Commitments, Verdicts, judge
-from onboard.advice.lag import Lag
-from onboard.advice.passage import Passage
-from onboard.advice.plans import DIRECT, Plans, Source
+from onboard.advice.costs.term import Commitments
+from onboard.advice.explain.advice import Choice, decide, stays
+from onboard.advice.explain.reasons import Reasons
+from onboard.advice.framing import Framing, holding_on
+from onboard.advice.orders import Orders
+from onboard.advice.ownship.helm import Helm, Way, differs
+from onboard.advice.ownship.ship import CHECKED_AFTER_S, OwnShip
 from onboard.advice.predict.forecast import Forecast
-from onboard.advice.prediction import Ships, predict
+from onboard.advice.problem import Problem
+from onboard.advice.propose import samplers
 from onboard.advice.propose.policy import Policy
-from onboard.advice.result import Advice, Decision, Trial
-from onboard.advice.rollout import sail
-from onboard.advice.search import Search
-from onboard.advice.situation import Situation
+from onboard.advice.result import Decision, Trial
+from onboard.advice.rollout.plans import Plans, Source
+from onboard.advice.rollout.sailing import sail
+from onboard.advice.route.berth import allow_for_occupant
+from onboard.advice.route.crossing import Crossing
+from onboard.advice.rules.duties import Duties
+from onboard.advice.search.judge import Verdicts, judge
+from onboard.advice.search.search import Search
+from onboard.advice.targets import Targets, gather
+from onboard.advice.trial import try_way
+from onboard.advice.tuning import Tuning
 from onboard.chart.water import Water
 from onboard.config import Settings
-from onboard.config.route import Terminal
+from onboard.config.route import Leg, Terminal
+from onboard.config.vessel import PAPER_LENGTH_M
 from onboard.events import SLICE_S
-from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
+from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, pair, vector
+from onboard.picture.geometry.outlines import Outlines, outlines
 from onboard.picture.scene import Own, Scene
 
-_TRIAL_S = 180
 _NEAR_M = 1000
-_DRIFTING_MPS = 2.2
+_MOST_CROSSINGS = 24
 _LATCHED_S = 150  # the side of a later passing does not show in her course yet
+log = logging.getLogger(__name__)
 
 
-def _name(scene: Scene, ship: int) -> str:
-    name = scene.traffic.names[scene.traffic.ids.index(ship)]
-    return name or (f"MMSI {ship}" if ship > 0 else "radar target")
-
-
-def _still_facing(own: Own, before_deg: float | None) -> Own:
-    """Set astern by a current, she looks like a double-ender that is going the other way."""
-    if own.heading_deg is None or before_deg is None or own.speed_mps > _DRIFTING_MPS:
-        return own
-    swapped = abs(signed_deg(own.heading_deg - before_deg)) > 120
-    return replace(own, heading_deg=(own.heading_deg + 180 * swapped) % 360)
+def _outlines(scene: Scene, crossing: Crossing, here_m: Array) -> Outlines:
+    return outlines(scene.traffic, crossing.berths_m - here_m, crossing.arrival_radius_m)
 
 
 class Adviser:
     def __init__(self, settings: Settings, water: Water | None) -> None:
         self._settings, self._water = settings, water
+        self._tuning = Tuning.of(settings.planner.tuning)
         self._policy = Policy(settings.models.policy) if settings.planner.policy else None
         self.version = self._policy.version if self._policy else "none"
-        self._passages: dict[tuple[Terminal, float, float], Passage] = {}
-        self._passage: Passage | None = None
+        self._crossings: dict[tuple[Any, ...], Crossing] = {}  # the latest last
+        self._lock = threading.Lock()  # for those, which a trial shares
         # Once glibc has freed a block this large it keeps smaller ones for reuse, and the
         # look-ahead's arrays no longer cost fresh pages in every slice.
         np.empty(8_000_000, np.uint8)
-        self._order_number = 0
-        self._lag, self._current = Lag(settings.ship.handling), Current()
+        self._ship = OwnShip(settings.ship.handling, settings.ship.length_m or PAPER_LENGTH_M)
+        self._orders = Orders()
         self.reset()
 
     def reset(self) -> None:
         """Forget the orders given, because the advice has been interrupted."""
-        self._helm = Helm(self._lag)
-        self._facing_deg: float | None = None
-        self._duties = Duties() if self._settings.planner.rules == "colreg" else None
-        self._forget_plans()
+        self._ship.helm, self._duties = Helm(own_way=self._ship.helm.own_way), Duties()
+        self._framing: Framing | None = None
 
-    def _forget_plans(self) -> None:
-        self._search = Search()
-        self._sides: dict[int, bool] = {}
-        self._announced: Way | None = None
-        self._announced_s = 0.0
+    def look_further(self) -> None:
+        """Nothing."""
 
-    def _passage_to(self, scene: Scene, destination: Terminal) -> Passage:
-        assert scene.own is not None
-        key = (destination, scene.own.length_m, scene.own.beam_m)
-        if key not in self._passages:
-            self._passages = {k: v for k, v in self._passages.items() if k[1:] == key[1:]}
-            self._passages[key] = Passage(self._settings, self._water, *key)
-        return self._passages[key]
-
-    def _trial_passage(self, scene: Scene) -> Passage:
-        """Any passage lends a trial its water. With no terminals, one is made up to suit."""
-        own, terminals = scene.own, self._settings.route.terminals
-        assert own is not None
-        if terminals:
-            return self._passage or self._passage_to(scene, terminals[0])
-        if not self._passage or norm(self._passage.frame.to_metres(own.lat, own.lon)) > _NEAR_M:
-            here = Terminal(name="here", lat=own.lat, lon=own.lon)
-            self._passage = Passage(self._settings, self._water, here, own.length_m, own.beam_m)
-        return self._passage
+    def watch(self, scene: Scene) -> None:
+        """Nothing."""
 
     def learned(self) -> dict[str, Any]:
         """What is worth keeping across a restart, ready for JSON."""
-        return {}
+        return self._ship.learned()
 
     def restore(self, learned: dict[str, Any]) -> None:
-        """Take up what `learned` gave in an earlier run."""
+        try:
+            self._ship.restore(learned)
+        except (LookupError, TypeError, ValueError):
+            log.warning("what was learned of own ship cannot be read: learning it again")
 
     def health(self) -> dict[str, Any]:
         """Own ship's handling as learned, beside the settings."""
-        return {}
+        return self._ship.health()
 
-    def watch(self, scene: Scene) -> None:
-        """Learn from a slice in which no advice is asked for."""
+    def _crossing(self, own: Own, destination: Terminal, leg: Leg | None) -> Crossing:
+        size_m = own.length_m, own.beam_m
+        key = destination, leg and leg.origin, size_m
+        with self._lock:
+            crossing = self._crossings.pop(key, None)
+            crossing = crossing or Crossing(self._settings, self._water, destination, leg, size_m)
+            self._crossings[key] = crossing
+            if len(self._crossings) > _MOST_CROSSINGS:
+                del self._crossings[next(iter(self._crossings))]
+            return crossing
+
+    def _begin(self, scene: Scene, own: Own, brief: Brief, crossing: Crossing) -> Framing:
+        first = brief.leg.waypoints[0] if brief.leg else brief.berth or own
+        ends = (first.lat, first.lon), (brief.destination.lat, brief.destination.lon)
+        self._ship.cross(scene.time_s, crossing.frame, *ends)
+        self._search, self._reasons, self._sides = Search(), Reasons(), dict[int, bool]()
+        self._orders.forget()
+        return Framing(crossing, self._tuning, bool(self._settings.ship.double_ended))
 
     def advise(self, scene: Scene, brief: Brief, forecast: Forecast) -> Decision:
         assert scene.own is not None
-        destination, outlook = brief.destination, forecast.outlook
-        berthed, economy_weight = brief.berth is not None, brief.economy_weight
-        now_s, passage = scene.time_s, self._passage_to(scene, destination)
-        if passage is not self._passage:
-            self._passage = passage
-            self._forget_plans()
-        own = _still_facing(scene.own, self._facing_deg)
-        scene = replace(scene, own=own)
-        current_mps = self._current.update(now_s, own, self._helm.settled_speed_mps(now_s))
-        situation, present = passage.situation(scene, self._helm, current_mps, berthed)
-        self._facing_deg = (situation.start if berthed else present).heading_deg
-        if economy_weight is not None:
-            situation = replace(situation, economy_weight=economy_weight)
-        ships = predict(situation, scene.traffic, now_s, outlook, passage.berths_m)
-        situation, ships = allow_for_occupant(situation, ships, scene.traffic)
-        if self._duties:
-            self._duties.update(situation, ships, now_s)
+        now_s, own, ship, orders = scene.time_s, scene.own, self._ship, self._orders
+        crossing = self._crossing(own, brief.destination, brief.leg)
+        if self._framing is None or self._framing.crossing is not crossing:
+            self._framing = self._begin(scene, own, brief, crossing)
+        framing, here_m = self._framing, crossing.frame.to_metres(own.lat, own.lon)
 
-        verdicts, chosen, q_values = self._choose(situation, ships, now_s)
-        order = verdicts.first_order(chosen)
-        self._helm.give(now_s, present, order)
-        if self._announced is None or orders.differs(order, self._announced):
-            self._announced, self._announced_s = order, now_s
-            self._order_number += 1
-        decision = self._decision(scene, passage, verdicts, chosen, present, q_values)
-        passing = {
-            passing["id"]
-            for passing in decision.advice["passings"]
-            if passing["in_s"] < _LATCHED_S * situation.pace
-        }
-        sides = zip(ships.ids.tolist(), verdicts.meetings.leaves_to_port[:, chosen], strict=True)
-        self._sides = {ship: bool(side) for ship, side in sides if ship in passing}
-        if not self._helm.following:  # no other ship has seen her choose a side
-            self._sides = {}
+        ship.watch(now_s, own, here_m, by_eye=framing.by_eye(here_m, brief))
+        problem = framing.problem(now_s, own, ship, brief, here_m)
+        hulls = _outlines(scene, crossing, here_m)
+        problem, targets = allow_for_occupant(
+            problem, gather(problem, scene.traffic, hulls, forecast)
+        )
+        targets = self._duties.update(problem, targets, scene.traffic, brief, now_s)
+        verdicts, plan, q_values = self._choose(problem, targets, now_s)
+
+        order, zone = verdicts.voyages.rollouts.first_order(plan), crossing.zone(here_m)
+        if stays(scene, verdicts, plan):
+            order = Way(problem.order.heading_deg, 0.0)
+            self._search = Search()
+        elif zone and zone.zone_speed_kn:
+            order = Way(order.heading_deg, min(order.speed_mps, zone.zone_speed_kn * KNOT_MPS))
+        if problem.own_way and orders.answered(problem):
+            ship.helm.taken_up()
+        by_eye = not problem.berthed and bool(zone or framing.backing)
+        new = orders.give(now_s, problem, order, by_eye=by_eye)
+        ship.helm.give(ship.handling, now_s, ship.motion, order)
+        followed = (
+            not differs(order, problem.order, self._tuning)
+            if problem.own_way
+            else ship.helm.following
+        )
+        age_s = now_s - (orders.given_s or now_s)
+        choice = Choice(
+            verdicts, plan, order, q_values, orders.number, age_s, new, zone, framing.backing,
+            followed=followed and not by_eye,
+        )  # fmt: skip
+        decision = decide(scene, brief, hulls, choice, self._reasons)
+        self._remember(now_s, framing, choice, decision)
         return decision
 
-    def look_further(self) -> None:
-        """Work ahead for the next slice, which otherwise does this itself."""
-        self._search.scout.work()
-
     def _choose(
-        self, situation: Situation, ships: Ships, now_s: float
+        self, problem: Problem, targets: Targets, now_s: float
     ) -> tuple[Verdicts, int, dict[str, float]]:
-        age_s = now_s - self._announced_s if self._announced else None
-        commitments, policy = Commitments(age_s, self._sides, self._duties), self._policy
-        if policy is None:
-            return *self._search.choose(situation, ships, commitments, now_s, None), {}
-        q_values, heading_deg = policy.ask(situation, ships)
-        if self._settings.planner.look_ahead:
-            propose = partial(policy.propose, situation, ships)
-            return *self._search.choose(situation, ships, commitments, now_s, propose), q_values
-        # The policy's word stands. It is judged only to say whether it is safe.
-        leg = (heading_deg, situation.handling.service_speed_mps, 2 * SLICE_S)
-        plans = Plans.join([Plans.of(Source.POLICY, leg), proposals.direct()])
-        return judge(sail(situation, plans), ships, commitments, closely=True), 0, q_values
-
-    def _decision(
-        self,
-        scene: Scene,
-        passage: Passage,
-        verdicts: Verdicts,
-        chosen: int,
-        present: Way,
-        q_values: dict[str, float],
-    ) -> Decision:
-        assert scene.own is not None
-        situation, order = verdicts.passages.situation, verdicts.first_order(chosen)
-        compass, name = scene.own.heading_deg is not None, partial(_name, scene)
-        met = passings.passings(verdicts, chosen)
-        following = orders.next_order(verdicts, chosen, compass=compass)
-        action = orders.action(situation, order, present, compass=compass)
-        reason = orders.reason(verdicts, chosen, present, met, self._duties, name, passage.name)
-        depart_in_s = None
-        if situation.berthed:
-            steer = f"{'' if compass else 'COG '}{round(order.heading_deg) % 360:03d}°"
-            depart_in_s, action = 0.0, f"Clear to leave on {steer}"
-            if order.speed_mps == 0:
-                depart_in_s = following["in_s"] if following else float(situation.times_s[-1])
-                action = f"Leave in {depart_in_s:.0f} s"
-            if not verdicts.safe[chosen] or situation.waits_for is not None:
-                depart_in_s, action, order = None, "Stay at the berth", Way(order.heading_deg, 0)
-        course_deg, speed_kn = orders.over_ground(situation, order)
-        drift_kn = float(norm(situation.current_mps)) / KNOT_MPS
-        set_deg = round(float(bearing_deg(situation.current_mps)))
-        advice = Advice(
-            course_deg=course_deg,
-            change_deg=round(signed_deg(course_deg - scene.own.course_deg), 1),
-            speed_kn=speed_kn,
-            heading_deg=round(order.heading_deg, 1) if compass else None,
-            water_speed_kn=round(order.speed_mps / KNOT_MPS, 2),
-            depart_in_s=depart_in_s,
-            safe=bool(verdicts.safe[chosen]),
-            text=f"{action}, {reason}",
-            action=action,
-            reason=reason,
-            order_number=self._order_number,
-            next=following,
-            arrival_in_s=round(float(verdicts.passages.arrival_s[chosen])),
-            track=passings.track(verdicts, chosen, passage.frame),
-            passings=met,
-            unsafe_courses_deg=passings.unsafe_courses_deg(situation, verdicts.ships),
-            current={"set_deg": set_deg, "drift_kn": round(drift_kn, 1)} if drift_kn else None,
+        orders, duties, policy = self._orders, self._duties, self._policy
+        age_s = None if orders.given_s is None else now_s - orders.given_s
+        bound = Commitments(
+            age_s, orders.turn_deg, self._sides, duties.by_id, duties.stand_on_for_s
         )
-        held = self._announced_s < scene.time_s
-        why = partial(explain, verdicts, chosen, present, held, q_values, passage.frame, name)
-        avoided = verdicts.ships.ids[verdicts.entered[:, DIRECT]].tolist()
-        return Decision(advice, {*avoided, *(passing["id"] for passing in met)}, why)
+        if policy is None:
+            return *self._search.choose(problem, targets, bound, now_s, None), {}
+        q_values, heading_deg = policy.ask(problem, targets)
+        if self._settings.planner.look_ahead:
+            propose = partial(policy.propose, problem)
+            return *self._search.choose(problem, targets, bound, now_s, propose), q_values
+        # The policy's word stands. It is judged only to say whether it is safe.
+        leg = (heading_deg, problem.full_mps, 2 * SLICE_S)
+        plans = Plans.join([Plans.of(Source.POLICY, leg), samplers.direct()])
+        return judge(sail(problem, plans), targets, bound, "close"), 0, q_values
+
+    def _remember(self, now_s: float, framing: Framing, choice: Choice, decision: Decision) -> None:
+        """What the next slices are to hold this plan to."""
+        voyages, plan = choice.verdicts.voyages, choice.plan
+        times_s = now_s + voyages.times_s.astype(float)
+        places_m = pair(voyages.east_m[:, plan], voyages.north_m[:, plan])
+        framing.expect(times_s, places_m)
+        if voyages.arrival_s[plan] > CHECKED_AFTER_S:
+            then_m = [np.interp(now_s + CHECKED_AFTER_S, times_s, axis) for axis in places_m.T]
+            self._ship.expect(now_s, np.array(then_m), new_order=choice.new)
+        latched_s = _LATCHED_S * voyages.problem.time_scale
+        soon = {p["id"] for p in decision.advice["passings"] if p["in_s"] < latched_s}
+        sides = zip(
+            voyages.targets.ids.tolist(), voyages.passes.anticlockwise[:, plan], strict=True
+        )
+        # Unless she is following the plan, no other ship has seen her choose a side.
+        self._sides = {ship: bool(side) for ship, side in sides if ship in soon and choice.followed}
 
     def trial(
         self,
@@ -226,30 +192,34 @@ class Adviser:
         course_deg: float,
         speed_kn: float,
         current: dict[str, float] | None = None,
+        *,
+        through_water: bool = False,
     ) -> Trial:
-        """Hold a course and speed over ground, in the current that the advice reported."""
-        assert scene.own is not None
-        passage, helm = self._trial_passage(scene), Helm(Lag(self._lag.handling))
+        """Hold a course and speed over ground, or else a heading and a speed through the water,
+        in the current that the advice reported. It may be called from any thread."""
+        own = scene.own
+        assert own is not None
+        crossing = self._trial_crossing(own)
         drift = (current["drift_kn"] * KNOT_MPS, current["set_deg"]) if current else (0.0, 0.0)
-        situation, _ = passage.situation(scene, helm, vector(*drift), berthed=False)
-        lasting_s = _TRIAL_S * situation.pace
-        times_s = np.linspace(0, lasting_s, len(situation.times_s), dtype=np.float32)
-        situation = replace(situation, times_s=times_s, no_way=None, arrival_radius_m=0.0)
-        through = vector(speed_kn * KNOT_MPS, course_deg) - situation.current_mps
-        leg = (bearing_deg(through), norm(through) if speed_kn else 0, lasting_s + SLICE_S)
-        ships = predict(situation, scene.traffic, scene.time_s, None, passage.berths_m)
-        plans, free = Plans.of(Source.SEARCH, leg), Commitments(None, {}, None)
-        verdicts = judge(sail(situation, plans), ships, free, closely=True)
-        aground_s = float(verdicts.aground_s[0])
-        safe = bool(verdicts.safe[0] and np.isinf(aground_s))
-        return Trial(
-            course_deg=course_deg,
-            speed_kn=speed_kn,
-            safe=safe,
-            aground_in_s=round(aground_s) if np.isfinite(aground_s) else None,
-            track=passings.track(verdicts, 0, passage.frame),
-            passings=passings.passings(verdicts, 0),
-            text=f"Clear for {lasting_s / 60:.0f} min"
-            if safe
-            else f"Unsafe: {orders.danger(verdicts, 0, partial(_name, scene))}",
-        )
+        current_mps, here_m = vector(*drift), crossing.frame.to_metres(own.lat, own.lon)
+        present, way = Way(own.course_deg, own.speed_mps), Way(course_deg, speed_kn * KNOT_MPS)
+        if own.heading_deg is not None:
+            through_mps = vector(own.speed_mps, own.course_deg) - current_mps
+            present = Way(
+                own.heading_deg, max(float(through_mps @ vector(1.0, own.heading_deg)), 0)
+            )
+        if speed_kn and not through_water:
+            through_mps = vector(way.speed_mps, course_deg) - current_mps
+            way = Way(float(bearing_deg(through_mps)), float(norm(through_mps)))
+        problem = holding_on(crossing, self._tuning, self._ship.handling, here_m, present)
+        return try_way(problem, scene.traffic, _outlines(scene, crossing, here_m), way, current_mps)
+
+    def _trial_crossing(self, own: Own) -> Crossing:
+        """Any crossing lends a trial its water. With no terminals, one is made up to suit."""
+        terminals = self._settings.route.terminals
+        with self._lock:
+            latest = next(reversed(self._crossings.values()), None)
+        if latest and (terminals or norm(latest.frame.to_metres(own.lat, own.lon)) < _NEAR_M):
+            return latest
+        here = Terminal(name="here", lat=own.lat, lon=own.lon)
+        return self._crossing(own, terminals[0] if terminals else here, None)

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from onboard.picture.geometry.passes import Side
+
 Track = list[list[float]]
-Side = Literal["ahead", "astern", "port", "starboard"]
+SpeedChange = Literal["slow", "up", "stop"]
 
 
-class Order(TypedDict):
+class NextOrder(TypedDict):
     in_s: float
     course_deg: float
     change_deg: float
@@ -17,12 +19,17 @@ class Order(TypedDict):
 
 
 class Passing(TypedDict):
-    """How the plan passes one ship: ahead or astern of her, or leaving her to port or starboard."""
+    """How a track passes one target: ahead or astern of her, or leaving her to port or starboard."""
 
     id: int
     side: Side
-    distance_m: float
+    distance_m: float  # between the centres
+    gap_m: float  # outside her domain, outline and tow
+    clear: bool
     in_s: float
+    lat: float  # where she is expected then
+    lon: float
+    agreed: bool
 
 
 class Advice(TypedDict):
@@ -33,13 +40,19 @@ class Advice(TypedDict):
     speed_kn: float
     heading_deg: float | None
     water_speed_kn: float  # what makes that speed good in the present current
+    turn_deg: int  # as in the text
+    speed_change: SpeedChange | None
     depart_in_s: float | None
+    manoeuvring: bool  # the master has her, and no course is ordered
     safe: bool
     text: str  # the action, then the reason
-    action: str  # "Port 18° to 072°"
-    reason: str  # "pass astern of JIANG HAI 8"
+    action: str  # "Steer 072° true (18° to port)"
+    reason: str  # "pass astern of JIANG HAI 8 (Rule 15)"
+    rule: str | None
+    target_id: int | None  # the ship in the reason
+    signal: str | None  # on the whistle
     order_number: int  # goes up with each new order
-    next: Order | None
+    next: NextOrder | None
     arrival_in_s: float
     track: Track
     passings: list[Passing]
@@ -48,14 +61,24 @@ class Advice(TypedDict):
 
 
 class Candidate(TypedDict):
-    label: str  # "Starboard 30° for 60 s"
-    source: str  # "held", "policy" or "search"
+    label: str
+    source: str  # "held", "policy", "search" or "master"
     verdict: str  # "chosen", or why not
     cost_s: float
+    costs_s: dict[str, int]  # by term
+    arrival_s: float
     track: Track
 
 
+class TermWords(TypedDict):
+    name: str
+    words: str
+    gate: bool
+
+
 class Why(TypedDict):
+    summary: str
+    terms: list[TermWords]
     q_values: dict[str, float]  # by action; empty with the policy off
     candidates: list[Candidate]
 
@@ -75,6 +98,8 @@ class Trial(TypedDict):
 
     course_deg: float
     speed_kn: float
+    heading_deg: float
+    water_speed_kn: float
     safe: bool
     aground_in_s: float | None
     track: Track

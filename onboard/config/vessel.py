@@ -47,6 +47,7 @@ class Planner(Table):
     policy: bool = True
     look_ahead: bool = True
     pattern: bool = True
+    tuning: dict[str, float] = Field(default_factory=dict)  # see advice/tuning.py
 
     @model_validator(mode="after")
     def _something_plans(self) -> Self:
@@ -56,8 +57,7 @@ class Planner(Table):
 
     def domain_m(self, length_m: float, beam_m: float, target_length_m: Array) -> Array:
         """The distance to keep between hull centres. An unknown length counts as nothing."""
-        hulls_m = (length_m + np.fmax(target_length_m, 0.0)) / 2 + 2 * beam_m
-        return np.maximum(self.domain_lengths * length_m, hulls_m)
+        return np.full(np.shape(target_length_m), self.domain_lengths) * length_m
 
 
 class Models(Table):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from onboard.advice.current import Current
+
 from onboard.geo import bearing_deg, norm, vector
 from onboard.picture.scene import Own
 

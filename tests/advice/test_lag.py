@@ -1,6 +1,6 @@
 import pytest
-
 from onboard.advice.lag import Lag
+
 from onboard.motion import Handling
 
 HANDLING = Handling(4.0, 2.0, 0.05, 5.0)

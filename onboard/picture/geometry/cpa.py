@@ -69,15 +69,43 @@ def grade(distance_m: Array, domain_m: Array, policy_radius_m: Array) -> Array:
     return 3 - (distance_m < np.maximum(policy_radius_m, domain_m)) - (distance_m < domain_m)
 
 
-def encounter(position_m: Array, own_mps: Array, target_mps: Array) -> Array:
-    """The situation under COLREG Rules 13 to 15, as `Encounter` values. NONE unless closing."""
+def aspect(position_m: Array, own_deg: Array, target_deg: Array) -> Array:
+    """The meeting under COLREG Rules 13 to 15, from the two headings, as `Encounter` values."""
     line_deg = bearing_deg(position_m)
-    off_own_bow = signed_deg(line_deg - bearing_deg(own_mps))
-    off_her_bow = signed_deg(line_deg + 180 - bearing_deg(target_mps))
+    off_own_bow, off_her_bow = (
+        signed_deg(line_deg - own_deg),
+        signed_deg(line_deg + 180 - target_deg),
+    )
     own_side, her_side = np.abs(off_own_bow), np.abs(off_her_bow)
     kind = np.where(off_own_bow > 0, Encounter.CROSSING_GIVE_WAY, Encounter.CROSSING_STAND_ON)
     kind = np.where(np.maximum(own_side, her_side) <= HEAD_ON_DEG, Encounter.HEAD_ON, kind)
     kind = np.where(own_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKEN, kind)
-    kind = np.where(her_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKING, kind)
+    return np.where(her_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKING, kind)
+
+
+def encounter(
+    position_m: Array,
+    own_mps: Array,
+    target_mps: Array,
+    own_heading_deg: float | None = None,
+    target_heading_deg: Array | float = np.nan,
+) -> Array:
+    """`aspect` for ships that close, and NONE for others. Courses stand in for unknown headings."""
+    own_deg = bearing_deg(own_mps) if own_heading_deg is None else own_heading_deg
+    course_deg = bearing_deg(target_mps)
+    leads = np.abs(signed_deg(target_heading_deg - course_deg)) < 90
+    kind = aspect(position_m, own_deg, np.where(leads, target_heading_deg, course_deg))
     kind = np.where(norm(target_mps) < STOPPED_MPS, Encounter.STOPPED, kind)
     return np.where(dot(position_m, target_mps - own_mps) < 0, kind, Encounter.NONE)
+
+
+def time_to_enter(x: Array, y: Array, u: Array, v: Array, radius: Array | float) -> Array:
+    """When a point at (x, y), moving at (u, v), comes within a radius of the origin.
+
+    Zero if it is within and closing, and infinite if it never does.
+    """
+    closing = -(x * u + y * v)
+    outside = np.maximum(x * x + y * y - radius * radius, 0)
+    reach = closing * closing - (u * u + v * v) * outside
+    time = outside / np.maximum(closing + np.sqrt(np.abs(reach)), 1e-9)
+    return np.where((reach > 0) & (closing > 0), time, np.inf)

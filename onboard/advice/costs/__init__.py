@@ -1,0 +1,1 @@
+"""The look-ahead's costs, a file for each kind."""

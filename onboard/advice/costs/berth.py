@@ -1,0 +1,43 @@
+"""Reach the berth slowly, and leave it once and outward."""
+
+import numpy as np
+
+from onboard.advice.costs.term import Term, Voyages
+from onboard.advice.rollout.plans import HELD
+from onboard.geo import Array, signed_deg
+
+_OVERRUN = 8  # for each second of slowing that is still to do at the arrival radius
+
+
+def _arriving_s(voyages: Voyages) -> Array | None:
+    problem, handling = voyages.problem, voyages.problem.handling
+    if not problem.crossing.berthing:
+        return None
+    speed_mps = voyages.speed_mps * (voyages.times_s[:, None] <= voyages.arrival_s)
+    room_m = np.maximum(voyages.off_m - problem.arrival_radius_m, 0)
+    room_m += handling.turn_lag_s * np.maximum(speed_mps - problem.approach_mps, 0)
+    left_mps = handling.speed_after_m(speed_mps, np.float32(0), room_m).max(0)
+    arrival_mps = np.maximum(left_mps, voyages.rollouts.arrival_mps)
+    enough_mps = problem.approach_mps + 0.1
+    return _OVERRUN * handling.changing_s(np.maximum(arrival_mps, enough_mps), enough_mps)
+
+
+def _leaving_s(voyages: Voyages) -> Array | None:
+    problem, tuning, legs = voyages.problem, voyages.tuning, voyages.rollouts.legs
+    if not problem.berthed:
+        return None
+    waits = legs.ordered_mps[0] == 0
+    cost_s = tuning.brief_order_s * waits  # a moment's wait is not worth announcing
+    cost_s[HELD] = 0
+    leaving_deg = np.take_along_axis(legs.ordered_deg, (legs.ordered_mps > 0).argmax(0)[None], 0)[0]
+    off_deg = np.abs(signed_deg(leaving_deg - problem.home_deg))
+    cost_s = cost_s + np.maximum(off_deg - tuning.outward_deg, 0)
+    if voyages.commitments.order_age_s is not None:  # the time of departure should not wander
+        wait_s = waits * voyages.rollouts.plans.legs[:, 0, -1]
+        cost_s += np.minimum(0.05 * np.abs(wait_s - wait_s[HELD]), 8)
+        cost_s += tuning.cast_off_s * (waits != waits[HELD])
+    return cost_s
+
+
+ARRIVING = Term("berth", "reaches the berth too fast", _arriving_s, reason="slow for the berth")
+LEAVING = Term("leaving", "changes the departure", _leaving_s, "effort")

@@ -1,0 +1,73 @@
+"""Do what the steering rules, or an agreement, ask towards each target."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from onboard.advice.costs.term import Term, Voyages
+from onboard.advice.rules.duty import Duty
+from onboard.geo import Array, signed_deg
+
+_MEETING_SIZES = 6  # further off than this, two ships do not really meet
+_TURN_DEG = 3.5  # any less is no turn, and twice this is a whole one
+
+
+def bound(voyages: Voyages) -> Iterator[tuple[int, Duty]]:
+    """The row of each target that own ship has a duty to, and that duty."""
+    if duties := voyages.commitments.duties:
+        for row, ship in enumerate(voyages.targets.ids.tolist()):
+            if ship in duties:
+                yield row, duties[ship]
+
+
+def _breaches_s(voyages: Voyages) -> Array | None:
+    if not (owed := list(bound(voyages))):
+        return None
+    problem, tuning, targets = voyages.problem, voyages.tuning, voyages.targets
+    passes, rollouts, legs = voyages.passes, voyages.rollouts, voyages.rollouts.legs
+    cost_s = np.zeros((len(targets), len(rollouts.plans)), np.float32)
+    # Where the way home bends, to follow it is no turn for her.
+    straight = not problem.guide.aim(problem.start_m[None]).any()
+    turning = rollouts.sailed & (~rollouts.homing | (straight & (rollouts.plans.used > 0)))
+    for row, duty in owed:
+        step, closest_m = passes.closest_step[row], passes.distance_m[:, row].min(0)
+        meeting = (_MEETING_SIZES - closest_m / targets.size_m[row]).clip(0, 2) / 2
+        meeting = np.maximum(meeting * np.maximum(targets.trust[row, step], 0.3), duty.agreed)
+        if weight := duty.port_turn or duty.starboard_turn:
+            hand = -1 if duty.port_turn else 1
+            off_home = hand * signed_deg(legs.ordered_deg - np.float32(problem.home_deg))
+            off_first = hand * signed_deg(legs.ordered_deg - np.float32(duty.heading_deg))
+            turned = (np.minimum(off_home, off_first) / _TURN_DEG - 1).clip(0, 1) * turning
+            before = legs.time_s < voyages.times_s[step] - problem.handling.turn_lag_s
+            cost_s[row] += meeting * weight * tuning.wrong_turn_s * (turned * before).max(0)
+        if duty.anticlockwise is not None:
+            wrong = passes.anticlockwise[row] != duty.anticlockwise
+            cost_s[row] += meeting * tuning.wrong_side_s * (1 + 3 * duty.agreed) * wrong
+    return cost_s
+
+
+def _not_standing_on_s(voyages: Voyages) -> Array | None:
+    if not (for_s := voyages.commitments.stand_on_for_s):
+        return None
+    problem, rollouts, legs = voyages.problem, voyages.rollouts, voyages.rollouts.legs
+    slowed = problem.full_mps - 0.01 > rollouts.plans.legs[..., 1].T
+    slowed &= rollouts.plans.legs[..., 2].T > 0
+    count = min(len(slowed), len(legs.time_s))
+    acts = (~rollouts.homing[:count] | slowed[:count]) & rollouts.sailed[:count]
+    early = acts & (legs.time_s[:count] - problem.start_s < for_s)
+    return voyages.tuning.not_standing_on_s * early.any(0)
+
+
+def _unseen_s(voyages: Voyages) -> Array | None:
+    if not any(duty.boldly for _, duty in bound(voyages)):
+        return None
+    tuning, turn_deg = voyages.tuning, np.abs(voyages.rollouts.turns_deg[0])
+    small = (turn_deg > 2) & (turn_deg < tuning.seen_deg)
+    return tuning.unseen_s * (small & ~voyages.rollouts.homing[0])
+
+
+BREACHES = Term(
+    "rules", "takes the wrong side, or turns the wrong way, against a rule", _breaches_s
+)
+NOT_STANDING_ON = Term("stand_on", "does not stand on (Rule 17)", _not_standing_on_s, "effort")
+UNSEEN = Term("unseen", "alters too little to be seen (Rule 8)", _unseen_s, "effort")

@@ -1,0 +1,50 @@
+"""Keep the whole hull in the water."""
+
+import numpy as np
+
+from onboard.advice.costs.term import Term, Voyages
+from onboard.geo import Array
+
+_NO_CLOSER_M = 4.0
+
+
+def shortfall_m(voyages: Voyages) -> Array:
+    """How far aground at each sounding. A ship that starts too close must only not get closer."""
+    times_s, clearance_m = voyages.soundings
+    allowed_m = np.minimum(np.maximum.accumulate(clearance_m, axis=0) - _NO_CLOSER_M, 0)
+    return np.maximum(allowed_m - clearance_m, 0) * (times_s[:, None] <= voyages.arrival_s)
+
+
+def aground_in_s(voyages: Voyages) -> Array:
+    """Infinite for a plan that stays afloat."""
+    return np.where(shortfall_m(voyages) > 0, voyages.soundings[0][:, None], np.inf).min(0)
+
+
+def _grounding_s(voyages: Voyages, *, soon: bool) -> Array:
+    problem, times_s = voyages.problem, voyages.soundings[0][:, None]
+    checked_s = voyages.tuning.water_checked_s + problem.start_s + problem.handling.turning_s(90)
+    short_m = shortfall_m(voyages) * ((times_s <= checked_s) == soon)
+    depth = (short_m > 0) * (1 + np.minimum(short_m / 20, 3)) / (1 + (times_s / checked_s) ** 2)
+    return voyages.tuning.aground_s * depth.max(0)
+
+
+def _aground_s(voyages: Voyages) -> Array | None:
+    return _grounding_s(voyages, soon=True) if voyages.soundings[1].min() < 0 else None
+
+
+def _shoal_s(voyages: Voyages) -> Array | None:
+    problem, (times_s, clearance_m) = voyages.problem, voyages.soundings
+    if clearance_m.min() > 1.5 * problem.length_m + 40:
+        return None
+    at = np.minimum(np.searchsorted(voyages.times_s, times_s), len(voyages.times_s) - 1)
+    under_way, error_m = times_s[:, None] <= voyages.arrival_s, voyages.own_error_m[at]
+    least_m = problem.beam_m / 2 + 0.5 * voyages.speed_mps[at] + error_m
+    grazing = (np.maximum(1 - clearance_m / least_m, 0) * under_way)[1:].max(0)
+    close = (1 - clearance_m / (least_m + 0.25 * problem.length_m)).clip(0, 3) ** 2
+    cost_s = voyages.tuning.grazing_s * np.minimum(grazing, 1) ** 2
+    cost_s += np.gradient(times_s) @ (close * under_way) / 2
+    return cost_s + (_grounding_s(voyages, soon=False) if clearance_m.min() < 0 else 0)
+
+
+AGROUND = Term("aground", "leaves the safe water", _aground_s, "gate", "keep off shoal water")
+SHOAL = Term("water", "passes too near shoal water", _shoal_s, reason="keep off shoal water")

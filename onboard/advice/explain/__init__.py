@@ -1,0 +1,1 @@
+"""The chosen plan in the navigator's words."""

@@ -1,0 +1,151 @@
+"""The chosen plan as the bridge gets it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from onboard.advice.brief import Brief
+from onboard.advice.costs.separation import ENTRY
+from onboard.advice.explain import words
+from onboard.advice.explain.passings import track
+from onboard.advice.explain.reasons import Reason, Reasons, broken_agreements, whistle
+from onboard.advice.explain.why import explain
+from onboard.advice.explain.words import Action
+from onboard.advice.ownship.helm import Way
+from onboard.advice.result import Advice, Decision
+from onboard.advice.rollout.plans import DIRECT
+from onboard.advice.search.judge import Verdicts
+from onboard.advice.trial import unsafe_courses_deg
+from onboard.config.route import Terminal
+from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
+from onboard.picture.geometry.outlines import Outlines
+from onboard.picture.scene import Scene
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A plan, and the order that comes of it."""
+
+    verdicts: Verdicts
+    plan: int
+    order: Way
+    q_values: dict[str, float]
+    number: int
+    age_s: float  # of that number
+    new: bool
+    zone: Terminal | None
+    backing: bool
+    followed: bool
+
+
+def stays(scene: Scene, verdicts: Verdicts, plan: int) -> bool:
+    """Whether there is no saying when she may leave the berth."""
+    problem = verdicts.voyages.problem
+    held = scene.blind or not verdicts.safe[plan] or problem.waits_for is not None
+    return problem.berthed and bool(held)
+
+
+def _departure(
+    scene: Scene, choice: Choice, wait_s: float, compass: bool
+) -> tuple[str, float | None]:
+    if stays(scene, choice.verdicts, choice.plan):
+        return "Stay at the berth", None
+    if choice.order.speed_mps == 0:
+        return f"Leave in {wait_s:.0f} s", wait_s
+    course = words.true(choice.order.heading_deg, compass=compass)
+    return f"Clear to leave{': back out, then steer' if choice.backing else ' on'} {course}", 0.0
+
+
+def _by_eye(choice: Choice) -> Action:
+    """No course is ordered, but a limit or a reason to wait still is."""
+    problem, zone = choice.verdicts.voyages.problem, choice.zone
+    text = "Back clear and swing" if choice.backing else "Manoeuvre by eye"
+    if choice.order.speed_mps == 0:
+        return Action(f"{text}, and hold back", 0, "stop")
+    if zone is None or zone.zone_speed_kn is None:
+        return Action(text)
+    limit_mps = zone.zone_speed_kn * KNOT_MPS
+    too_fast = problem.present.speed_mps > limit_mps + 2 * problem.tuning.new_order_mps
+    return Action(f"{text} at {words.knots(limit_mps)} or less", 0, "slow" if too_fast else None)
+
+
+def decide(
+    scene: Scene, brief: Brief, outlines: Outlines, choice: Choice, reasons: Reasons
+) -> Decision:
+    assert scene.own is not None
+    verdicts, plan, order, name = choice.verdicts, choice.plan, choice.order, scene.traffic.label
+    voyages, compass = verdicts.voyages, scene.own.heading_deg is not None
+    problem, safe, depart_in_s = voyages.problem, bool(verdicts.safe[plan]), None
+    following = words.next_order(voyages.rollouts, plan, compass=compass)
+    action = words.action(problem, order, problem.present, compass=compass)
+    met = reasons.passings(verdicts, plan, new_order=choice.new)
+    reason = reasons.reason(verdicts, plan, action, met, name)
+    manoeuvring = not problem.berthed and bool(choice.zone or choice.backing)
+    if problem.berthed:
+        wait_s = following["in_s"] if following else float(problem.times_s[-1])
+        text, depart_in_s = _departure(scene, choice, wait_s, compass)
+        action, reason = Action(text), Reason(scene.blind) if scene.blind else reason
+    elif manoeuvring:
+        action, following = _by_eye(choice), None
+        # He goes where no plan would, close to the quay and to ships that lie at it.
+        if not safe and not _hulls_meet(verdicts, plan):
+            ship = reason.target_id
+            safe, reason = True, Reason(f"mind {name(ship)}" if ship else "mind the shore", ship)
+
+    broken = broken_agreements(verdicts, plan)
+    said = reason.text + (f" (Rule {reason.rule})" if reason.rule else "")
+    if broken:
+        said = f"the passing agreed with {name(min(broken))} is not safe: {said}"
+    signal = (
+        None if problem.berthed else whistle(reason, action, restricted=brief.restricted_visibility)
+    )
+    course_deg, speed_kn = words.over_ground(order, problem.current_mps)
+    drift_kn = round(float(norm(problem.current_mps)) / KNOT_MPS, 1)
+    set_deg = round(float(bearing_deg(problem.current_mps))) % 360
+    ring = order.speed_mps or problem.full_mps, vector(drift_kn * KNOT_MPS, set_deg)
+    advice = Advice(
+        course_deg=course_deg,
+        change_deg=0.0 if manoeuvring else round(signed_deg(course_deg - scene.own.course_deg), 1),
+        speed_kn=speed_kn,
+        heading_deg=round(order.heading_deg, 1) % 360 if compass else None,
+        water_speed_kn=round(order.speed_mps / KNOT_MPS, 2),
+        turn_deg=action.turn_deg,
+        speed_change=action.speed_change,
+        depart_in_s=depart_in_s,
+        manoeuvring=manoeuvring,
+        safe=safe,
+        text=f"{action.text}, {said}" + (f"; {signal}" if signal and action.turn_deg else ""),
+        action=action.text,
+        reason=said,
+        rule=reason.rule,
+        target_id=reason.target_id,
+        signal=signal,
+        order_number=choice.number,
+        next=following,
+        arrival_in_s=round(float(voyages.arrival_s[plan])),
+        track=track(voyages, plan),
+        passings=met,
+        unsafe_courses_deg=unsafe_courses_deg(problem, scene.traffic, outlines, *ring),
+        current={"set_deg": set_deg, "drift_kn": drift_kn} if drift_kn else None,
+    )
+    entries_s = verdicts.parts_s.get(ENTRY)
+    avoided = [] if entries_s is None else voyages.targets.ids[entries_s[:, DIRECT] > 0].tolist()
+    return Decision(
+        advice,
+        unresolved={*avoided, *(passing["id"] for passing in met)},
+        why=partial(explain, verdicts, plan, reason, choice.age_s, choice.q_values, name),
+        followed=choice.followed,
+        threat=None if safe else reason.target_id,
+        broken=broken,
+    )
+
+
+def _hulls_meet(verdicts: Verdicts, plan: int) -> bool:
+    """Whether even the best plan brings her within a hull's reach of a ship under way, and soon."""
+    voyages = verdicts.voyages
+    outlines, soon = (
+        voyages.targets.outlines,
+        voyages.times_s[:-1] < 2 * voyages.problem.start_s + 20,
+    )
+    closest_m = voyages.passes.distance_m[soon, :, plan].min(0)
+    touching_m = outlines.half_beam_m + voyages.problem.length_m / 2
+    return bool(((closest_m < touching_m) & (outlines.room_ahead_m > 0)).any())

@@ -1,0 +1,47 @@
+"""Leaving a berth, and waiting off one that another ship lies on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from onboard.advice.ownship.helm import Start, Way
+from onboard.advice.problem import Problem
+from onboard.advice.targets import Targets
+from onboard.events import SLICE_S
+from onboard.geo import Array, norm, signed_deg, vector
+from onboard.motion import Handling
+from onboard.picture.geometry.cpa import STOPPED_MPS
+
+FACING_IN_DEG = 110.0  # further than this from the way out, she cannot leave ahead
+SWUNG_DEG = 45.0
+_BACKING_MPS, _BACKING_LENGTHS = 1.5, 2.0
+_STAND_OFF_DOMAINS = 2.5
+
+
+def backing_out(
+    handling: Handling, length_m: float, heading_deg: float, out_deg: float, backed_m: float
+) -> Start:
+    """Where and when she will have backed clear and swung to the way out."""
+    to_swing_deg = abs(signed_deg(out_deg - heading_deg))
+    left_m = max(_BACKING_LENGTHS * length_m - backed_m, 0) * (to_swing_deg > FACING_IN_DEG)
+    backing_s = left_m / _BACKING_MPS + handling.changing_s(0, _BACKING_MPS) * bool(left_m)
+    in_s = handling.helm_delay_s + backing_s + handling.turning_s(to_swing_deg)
+    return Start(in_s, Way(round(out_deg), 0.0), vector(left_m, np.array(heading_deg + 180)))
+
+
+def allow_for_occupant(problem: Problem, targets: Targets) -> tuple[Problem, Targets]:
+    """A target on the destination is expected to leave, until it is time to stop for her."""
+    outlines = targets.outlines
+    within_m: Array = outlines.domain_m - problem.arrival_radius_m  # no waypoint can be reached
+    if problem.crossing.berthing:  # the two hulls would touch
+        within_m = np.maximum(2 * outlines.half_beam_m, problem.beam_m)
+    stopped = norm(targets.velocity_mps) < 2 * STOPPED_MPS
+    occupies = (norm(targets.track_m[:, 0]) < within_m) & stopped
+    if not occupies.any():
+        return problem, targets
+
+    speed_mps = max(problem.cruise_mps, problem.start.speed_mps)
+    stopping_m = problem.handling.stopping_m(speed_mps) + 2 * SLICE_S * speed_mps
+    if norm(problem.start_m) > stopping_m + _STAND_OFF_DOMAINS * problem.domain_m:
+        return problem, targets[~occupies]
+    return replace(problem, waits_for=int(targets.ids[occupies.argmax()])), targets

@@ -1,0 +1,1 @@
+"""The steering rules, a file for each."""

@@ -1,0 +1,190 @@
+"""Own ship's duty to each target. A meeting is judged when risk of collision first arises, and
+holds until the target is past."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from onboard.advice.brief import Brief
+from onboard.advice.problem import Problem
+from onboard.advice.rules import (
+    agreed,
+    blue_sign,
+    rule09,
+    rule13,
+    rule14,
+    rule15,
+    rule17,
+    rule18,
+    rule19,
+)
+from onboard.advice.rules.duty import Duty, Meeting
+from onboard.advice.targets import Targets
+from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
+from onboard.picture.geometry import cpa
+from onboard.picture.geometry.cpa import Encounter
+from onboard.picture.scene import Traffic
+
+# The first that has something to say decides.
+_SIGNALS = (agreed.duty, blue_sign.duty)
+_AT_SEA = (rule19, rule13, rule09, rule14, rule18, rule15, rule17)
+_INLAND = (rule19, rule09, rule14)  # and otherwise a crossing ferry gives way to all
+
+_RISK_SIZES, _RISK_PER_M = 1.15, 0.03  # a bearing that changes less is steady
+_WELL_CLEAR_SIZES = 4  # there is no standing on for a ship that has altered to pass so far off
+_SIGNALLED_SIZES = 6
+
+
+@dataclass(slots=True)
+class _Held:
+    kind: Encounter
+    off_bow_deg: float
+    crosses_to_port: bool
+    heading_deg: float  # own ship's
+    risk: bool = False
+    act_at_s: float = math.inf  # when a stand-on ship stops waiting for the other to give way
+
+
+@dataclass(frozen=True, slots=True)
+class _Approach:
+    """One row for each target, on the worst of her present, ordered and direct headings."""
+
+    kind: Array
+    off_bow_deg: Array
+    crosses_to_port: Array
+    closing: Array
+    closest_m: Array
+    entry_s: Array  # infinite with no risk of collision
+    passes_clear: Array  # on her present heading, the hulls keep their clearance
+
+
+def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach:
+    outlines, speed_mps = targets.outlines, max(problem.start.speed_mps, problem.order.speed_mps)
+    # A detour for one ship does not end her duty to another that lies on the direct line.
+    headings_deg = np.array(
+        [problem.start.heading_deg, problem.order.heading_deg, problem.home_deg]
+    )
+    own_mps = vector(speed_mps or problem.full_mps, headings_deg)[:, None] + problem.current_mps
+    position_m, relative = targets.track_m[:, 0] - problem.here_m, targets.velocity_mps - own_mps
+    range_m, (dcpas_m, tcpas_s) = norm(position_m), cpa.closest_approach(position_m, relative)
+    # Her length counts as far as she presents it to own ship's relative track.
+    broadside = np.abs(cpa.cross(outlines.ahead, relative)) / (norm(relative) + 1e-6)
+    risk_m = _RISK_SIZES * targets.size_m + broadside * outlines.stern_m + _RISK_PER_M * range_m
+    entries_s = cpa.time_to_enter(*position_m.T, relative[..., 0], relative[..., 1], risk_m)
+    entries_s[entries_s > problem.span_s] = np.inf
+    if problem.crossing.planner.rules == "inland":  # a detour makes no meeting of its own
+        entries_s[:2] = np.inf
+    # Aspect is a matter of headings, and a cross tide sets both ships alike.
+    own_deg = headings_deg[np.where(np.isinf(entries_s.min(0)), 2, entries_s.argmin(0))]
+    headed = ~np.isnan(traffic.heading_deg[targets.rows, None])
+    her_way = np.where(headed, outlines.ahead, targets.velocity_mps - problem.current_mps)
+    kind = cpa.aspect(position_m, own_deg, bearing_deg(her_way))
+    beside_m = outlines.half_beam_m + outlines.clearance_m + problem.beam_m / 2
+    return _Approach(
+        kind=np.where(norm(targets.velocity_mps) > 2 * cpa.STOPPED_MPS, kind, Encounter.NONE),
+        off_bow_deg=signed_deg(bearing_deg(position_m) - own_deg),
+        crosses_to_port=cpa.cross(vector(1.0, own_deg), her_way) > 0,
+        closing=(tcpas_s[0] > 0) | (range_m < 1.5 * outlines.reach_m(problem.length_m)),
+        closest_m=cpa.closest_to_come(range_m, dcpas_m, tcpas_s).min(0),
+        entry_s=entries_s.min(0),
+        passes_clear=dcpas_m[0]
+        > beside_m + broadside[0] * (outlines.stern_m + problem.length_m / 2),
+    )
+
+
+def _along_channel(problem: Problem, targets: Targets, row: int) -> bool:
+    if (channels := problem.crossing.lanes.get("channel")) is None:
+        return False
+    channel = channels.at(targets.track_m[row, :12])
+    with_it = vector(1.0, channel.direction_deg) @ targets.outlines.ahead[row]
+    return bool((channel.inside & (np.abs(with_it) > rule09.ALONG_COSINE)).any())
+
+
+class Duties:
+    def __init__(self) -> None:
+        self._held: dict[int, _Held] = {}
+        self.by_id: dict[int, Duty] = {}
+        self.stand_on_for_s = 0.0
+
+    def update(
+        self, problem: Problem, targets: Targets, traffic: Traffic, brief: Brief, now_s: float
+    ) -> Targets:
+        """The targets, less the domain of any that is overtaking with room to spare."""
+        before, self._held, self.by_id, waits_s = self._held, {}, {}, []
+        if not len(targets):
+            self.stand_on_for_s = 0.0
+            return targets
+        seen, domain_m = _approach(problem, targets, traffic), targets.outlines.domain_m.copy()
+        step = np.searchsorted(problem.times_s[1:-1], seen.entry_s)
+        # Among harbour craft, a meeting that is minutes off will seldom happen.
+        risk = np.isfinite(seen.entry_s) & (targets.trust[np.arange(len(targets)), step] > 0.3)
+        signalled = traffic.blue_sign[targets.rows] & (
+            seen.closest_m < _SIGNALLED_SIZES * targets.size_m
+        )
+        for row, ship in enumerate(targets.ids.tolist()):
+            held = before.get(ship)
+            # A ship that was stopped is judged afresh once she is under way.
+            if held is None or not held.kind or (risk[row] and not held.risk):
+                if not (ship in brief.agreed or (seen.kind[row] and (risk[row] or signalled[row]))):
+                    continue
+                aspect = seen.off_bow_deg[row], seen.crosses_to_port[row]
+                held = _Held(Encounter(seen.kind[row]), *aspect, problem.start.heading_deg)
+            if not seen.closing[row]:
+                continue
+            held.risk |= bool(risk[row])
+            duty = self._duty(problem, targets, traffic, brief, row, held)
+            if (
+                duty
+                and duty.stands_on
+                and seen.closest_m[row] > _WELL_CLEAR_SIZES * targets.size_m[row]
+            ):
+                continue
+            self._held[ship] = held
+            if duty is None:
+                waits_s += [0.0] * held.risk
+                continue
+            if duty.stands_on and held.act_at_s > now_s:
+                overtaking = held.kind == Encounter.OVERTAKEN and seen.passes_clear[row]
+                domain_m[row] *= not overtaking
+                entry_s = math.inf if overtaking else seen.entry_s[row]
+                held.act_at_s = now_s + entry_s - _acting_s(problem, targets, row)
+            overdue = duty.stands_on and held.act_at_s <= now_s
+            self.by_id[ship] = replace(duty, heading_deg=held.heading_deg, overdue=overdue)
+            # A duty to keep clear of one ship ends the duty to hold on for another.
+            waits_s.append(held.act_at_s - now_s if duty.stands_on else 0.0)
+        self.stand_on_for_s = float(np.clip(min(waits_s, default=0), 0, problem.span_s))
+        return replace(targets, outlines=replace(targets.outlines, domain_m=domain_m))
+
+    @staticmethod
+    def _duty(
+        problem: Problem, targets: Targets, traffic: Traffic, brief: Brief, row: int, held: _Held
+    ) -> Duty | None:
+        """What she says of herself, and what the bridge says, may change while the aspect holds."""
+        at, inland = targets.rows[row], problem.crossing.planner.rules == "inland"
+        meeting = Meeting(
+            kind=held.kind,
+            risk=held.risk,
+            off_bow_deg=held.off_bow_deg,
+            crosses_to_port=held.crosses_to_port,
+            status=int(traffic.status[at]),
+            ship_type=int(traffic.ship_type[at]),
+            length_m=float(traffic.length_m[at]),
+            draught_m=float(traffic.draught_m[at]),
+            blue_sign=bool(traffic.blue_sign[at]),
+            along_channel=_along_channel(problem, targets, row),
+            agreed=brief.agreed.get(traffic.ids[at]),
+            restricted_visibility=brief.restricted_visibility,
+            inland=inland,
+        )
+        rules = [rule.duty for rule in (_INLAND if inland else _AT_SEA) if held.risk]
+        return next((duty for rule in (*_SIGNALS, *rules) if (duty := rule(meeting))), None)
+
+
+def _acting_s(problem: Problem, targets: Targets, row: int) -> float:
+    """How long before the risk begins a stand-on ship must act, to keep clear unaided."""
+    clearing_m = (
+        problem.tuning.standing_on_sizes * targets.size_m[row] + targets.outlines.stem_m[row]
+    )
+    answering_s = problem.start_s + problem.handling.turning_s(60)
+    return float(clearing_m / problem.handling.service_speed_mps + answering_s)

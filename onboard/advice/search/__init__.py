@@ -1,0 +1,1 @@
+"""Costing plans, and choosing one."""
