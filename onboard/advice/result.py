@@ -19,7 +19,7 @@ class NextOrder(TypedDict):
 
 
 class Passing(TypedDict):
-    """How a track passes one target: ahead or astern of her, or leaving her to port or starboard."""
+    """How a track passes one target: ahead or astern of her, or leaving her to one side."""
 
     id: int
     side: Side

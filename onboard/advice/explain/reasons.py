@@ -1,4 +1,4 @@
-"""The reason for a plan. It follows from which cost the plan saves most of, and for which target."""
+"""The reason for a plan: the cost that it saves most of, and the target that is the cause."""
 
 from collections.abc import Callable
 from typing import NamedTuple

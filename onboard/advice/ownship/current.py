@@ -1,4 +1,4 @@
-"""The current along one crossing, from the difference between where she heads and where she goes."""
+"""The current along one crossing, from where own ship heads and where she goes."""
 
 import math
 from typing import Any
