@@ -58,7 +58,7 @@ async def sail(folder, days):
     )
     clock, slices, figures, advised = FastClock(), asyncio.Queue(), {}, 0
     daemon = Daemon(settings, folder, folder, clock)
-    daemon.watchers.append(slices.put_nowait)
+    daemon.watchers.append(lambda made: slices.put_nowait(made.record))
     running = asyncio.create_task(daemon.run())
     await daemon.ready.wait()
     for at_s in range(0, round(days * DAY_S) + 1, SLICE_S):

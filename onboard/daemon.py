@@ -54,7 +54,7 @@ class Daemon:
         if reasons := unfit(settings):
             raise UserError("; ".join(reasons))
         self.ready, self.stop = asyncio.Event(), asyncio.Event()
-        self.watchers: list[Callable[[dict[str, Any]], None]] = []
+        self.watchers: list[Callable[[Slice], None]] = []
         self.publisher = Publisher(settings.mqtt)
         self._settings, self._trainer, self._loop = settings, trainer, asyncio.get_running_loop()
         self._clock = clock or Clock()
@@ -207,11 +207,12 @@ class Daemon:
         if (late_s := self._clock() - due_s) >= SLICE_S:
             return
         record = made.record | {"health": made.record["health"] | {"service": self._health()}}
-        self.display.publish(replace(made, record=record), late_s)
+        made = replace(made, record=record)
+        self.display.publish(made, late_s)
         self.publisher.offer(record, late_s)
         self._log_changes(record)
         for watcher in self.watchers:
-            watcher(record)
+            watcher(made)
 
     def _health(self) -> dict[str, Any]:
         fault = self.publisher.fault

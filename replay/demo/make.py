@@ -1,4 +1,4 @@
-"""Make the demo's recording and water from the New York positions of December 2020.
+"""Make the demo's recordings and water from the New York positions of December 2020.
 
 python replay/demo/make.py ../shared/data/tracks/new-york-2020-12
 """
@@ -15,13 +15,14 @@ import shapely
 from scipy.interpolate import PchipInterpolator
 
 from onboard.config import load_settings
-from onboard.geo import Frame, bearing_deg, norm
+from onboard.geo import Array, Frame, bearing_deg, norm
 from onboard.nmea import encode
 from onboard.shore.history import History, Track, open_history
 
 HERE = Path(__file__).parent
 START_S = int(datetime(2020, 12, 2, 14, 37, 40, tzinfo=UTC).timestamp())
-LENGTH_S = 370
+CROSSING_S = np.arange(START_S, START_S + 370)
+TRAFFIC_S = np.arange(START_S - 420, START_S + 1000)
 FRAME = Frame(40.7145, -74.0247)  # midstream
 RADIO_RANGE_M = 6000
 WATER_BOX_M = (-4000, -4500, 4000, 4500)
@@ -29,10 +30,9 @@ STOPPED_MPS = 0.25
 SHIP = load_settings(HERE / "ferry.toml").ship
 
 
-def sentences(track: Track, history: History) -> Iterator[tuple[int, str]]:
+def sentences(track: Track, history: History, times_s: Array) -> Iterator[tuple[int, str]]:
     """One vessel's reports at a transponder's rates, and for own ship her GPS and compass too."""
     vessel, own = history.vessels[track.mmsi], track.mmsi == SHIP.mmsi
-    times_s = np.arange(START_S, START_S + LENGTH_S)
     times_s = times_s[(times_s >= track.time_s[0]) & (times_s <= track.time_s[-1])]
     if len(track.time_s) < 2 or not len(times_s):
         return
@@ -87,14 +87,20 @@ def water(history: History) -> shapely.Polygon:
     return max(pieces, key=lambda piece: piece.area)
 
 
-def main(tracks: Path) -> None:
-    with open_history([tracks]) as history:
-        during = history.tracks(START_S - 400, START_S + LENGTH_S + 400)
-        lines = [line for track in during for line in sentences(track, history)]
-        outline = water(history)
+def record(name: str, history: History, times_s: Array, *, with_own: bool) -> None:
+    during = history.tracks(int(times_s[0]) - 400, int(times_s[-1]) + 401)
+    tracks = [track for track in during if with_own or track.mmsi != SHIP.mmsi]
+    lines = [line for track in tracks for line in sentences(track, history, times_s)]
     lines.sort(key=lambda line: line[0])
     text = "".join(f"{encode.tag_block(time_s)}{sentence}\r\n" for time_s, sentence in lines)
-    (HERE / "crossing.nmea.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+    (HERE / name).write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+def main(tracks: Path) -> None:
+    with open_history([tracks]) as history:
+        record("crossing.nmea.gz", history, CROSSING_S, with_own=True)
+        record("traffic.nmea.gz", history, TRAFFIC_S, with_own=False)
+        outline = water(history)
     in_degrees = shapely.transform(outline, lambda m: np.round(FRAME.to_degrees(m)[::-1], 5).T)
     geometry = shapely.orient_polygons(in_degrees).__geo_interface__
     (HERE / "water.geojson").write_text(json.dumps(geometry, separators=(",", ":")) + "\n")
