@@ -13,10 +13,11 @@ app = typer.Typer()
 def check(
     config: Annotated[Path, typer.Option("--config", "-c", help="The settings file.")],
     seconds: Annotated[
-        float, typer.Option(min=1, max=600, help="Listen to the inputs for at least this long.")
-    ] = 3,
+        float,
+        typer.Option(min=1, max=600, help="How long to listen. A compass needs 30 to be judged."),
+    ] = 30,
 ) -> None:
-    """Check the settings, models, chart and broker, and say what each input carries."""
+    """Check the settings, models, chart and broker, and judge each input and sensor."""
     import asyncio
 
     from onboard.config import load_settings
@@ -36,11 +37,13 @@ def check(
 
     async def try_connections() -> None:
         show([await checks.check_broker(settings), await checks.check_display(settings)])
+        if settings.inputs:
+            typer.echo(f"      listening for {seconds:.0f} s")
         show(await checks.check_inputs(settings, seconds))
 
-    show([checks.Finding("ok", "settings", str(config))])
+    show([*checks.check_settings(settings)] or [checks.Finding("ok", "settings", str(config))])
     show(checks.check_models(settings))
     show(checks.check_route(settings))
     asyncio.run(try_connections())
     if faulty:
-        raise UserError(f"not ready: see {', '.join(faulty)}")
+        raise UserError(f"not ready: see {', '.join(dict.fromkeys(faulty))}")

@@ -17,16 +17,18 @@ from onboard.feeds import links
 from onboard.feeds.framing import Framer
 from onboard.feeds.live import Feed
 from onboard.feeds.logs import unwrap
-from onboard.geo import Frame, norm
+from onboard.geo import KNOT_MPS, Frame, norm
 from onboard.nmea.decoder import Decoder
 from onboard.nmea.reports import Reject
 from onboard.outputs.broker import embedded
 from onboard.outputs.display.access import Access
 from onboard.outputs.mqtt import Publisher, first_of
 from onboard.picture.lookout import Lookout
-from onboard.picture.scene import Scene
+from onboard.picture.scene import Own, Scene
 from onboard.service.clock import Clock
+from onboard.service.fitness import unfit
 
+CHECKS_COMPASS_KN = 4  # any slower, and a stream could account for a wrong heading
 BAUD_RATES = (4800, 38400, 9600, 19200, 115200, 57600)
 BAUD_TRIAL_S = 2.2  # a GPS speaks once a second, and some only every other
 
@@ -35,6 +37,10 @@ class Finding(NamedTuple):
     verdict: str  # "ok", "note" or "FAULT"
     part: str
     text: str
+
+
+def check_settings(settings: Settings) -> Iterator[Finding]:
+    yield from (Finding("FAULT", "settings", reason) for reason in unfit(settings))
 
 
 def check_models(settings: Settings) -> Iterator[Finding]:
@@ -51,14 +57,15 @@ def check_models(settings: Settings) -> Iterator[Finding]:
 def check_route(settings: Settings) -> Iterator[Finding]:
     route = settings.route
     if not route.terminals:
-        yield Finding("note", "route", "no terminals: it will track and alert, but give no advice")
+        text = "route.terminals is not set: it will track and alert, but give no advice"
+        yield Finding("note", "route", text)
     try:
         water = models.load_water(settings)
     except UserError as error:
         yield Finding("FAULT", "water", str(error))
         return
     if water is None:
-        yield Finding("note", "water", "none is set, so the advice takes no account of land")
+        yield Finding("note", "water", "route.water is not set, so land is not checked")
         return
     for terminal in route.terminals:
         nearest = nearest_points(water.geometry, Point(terminal.lon, terminal.lat))[0]
@@ -83,8 +90,8 @@ async def check_broker(settings: Settings) -> Finding:
     except UserError as error:
         return Finding("FAULT", "broker", str(error))
     if fault := await publisher.probe():
-        return Finding("FAULT", "broker", f"{publisher.url} does not let us in: {fault}")
-    return Finding("ok", "broker", f"{publisher.url} answers")
+        return Finding("FAULT", "broker", f"{publisher.url}: {fault}")
+    return Finding("ok", "broker", f"{publisher.url} passes our messages on")
 
 
 async def check_display(settings: Settings) -> Finding:
@@ -101,25 +108,53 @@ async def check_display(settings: Settings) -> Finding:
 
 
 async def check_inputs(settings: Settings, seconds: float) -> list[Finding]:
+    """The inputs, and what the daemon's own integrity monitor makes of them."""
     if not settings.inputs:
-        return [Finding("FAULT", "inputs", "there are none: add an [[inputs]] table with a url")]
-    lookout = Lookout(settings)
-    scene, listened_s = await _listen(settings, lookout, seconds)
+        return []
+    scene, listened_s = await _listen(settings, Lookout(settings), seconds)
     rows = {row["name"]: row for row in scene.health["sources"]}
-    findings = await asyncio.gather(
+    inputs = await asyncio.gather(
         *(_judge(spec, rows.get(spec.name), listened_s) for spec in settings.inputs)
     )
-    if scene.own is None or scene.distrust:
-        return [*findings, Finding("FAULT", "own ship", scene.distrust or "no position fix")]
-    compass = scene.health["compass"] or "none, so orders give the course over ground"
-    own = f"{scene.own.lat:.5f}, {scene.own.lon:.5f} from {scene.health['gps']}; compass: {compass}"
-    heard = any({"VDM", "VDO"} & set(row["sentences"]) for row in rows.values())
-    traffic = f"{len(scene.traffic)} tracked" + ("" if heard else "; no AIS was heard")
-    return [
-        *findings,
-        Finding("ok", "own ship", own),
-        Finding("ok" if heard else "note", "targets", traffic),
-    ]
+    return [*inputs, *judge_sensors(scene, listened_s)]
+
+
+def judge_sensors(scene: Scene, listened_s: float) -> Iterator[Finding]:
+    own, health = scene.own, scene.health
+    if own is None or scene.distrust:
+        yield Finding("FAULT", "own ship", scene.distrust or "no position fix")
+    else:
+        yield Finding("ok", "own ship", f"{own.lat:.5f}, {own.lon:.5f} from {health['gps']}")
+    if own and own.size_from == "default":
+        text = "AIS has not given it yet: set ship.length_m and ship.beam_m"
+        yield Finding("note", "own size", text)
+    for key, text, _ in scene.findings:
+        part = key.partition(":")[0].partition("_")[0]
+        if part != "input" and key != "ais_silent" and text != scene.distrust:  # each has its line
+            yield Finding("FAULT", "AIS" if part == "ais" else part, text)
+    if own and not any(key == "compass" for key, _, _ in scene.findings):
+        yield _compass(own, health)
+    if any("VDM" in row["sentences"] for row in health["sources"]):
+        yield Finding("ok", "targets", f"{len(scene.traffic)} tracked")
+    else:
+        yield Finding(
+            "FAULT",
+            "targets",
+            f"no other ship's AIS (VDM) in {listened_s:.0f} s: check the transponder's antenna and"
+            " that its port sends VDM, or try again with a ship in range",
+        )
+
+
+def _compass(own: Own, health: dict[str, Any]) -> Finding:
+    if own.heading_deg is None:
+        if any(sensor["kind"] == "compass" for sensor in health["sensors"]):
+            return Finding("FAULT", "compass", "its heading is not fresh, or is not believed")
+        return Finding("note", "compass", "none was heard, so orders give the course over ground")
+    text = f"{own.heading_deg:03.0f}° from {health['compass']}"
+    if own.speed_mps < CHECKS_COMPASS_KN * KNOT_MPS:
+        unproved = "only the track can bear it out, so check again under way"
+        return Finding("note", "compass", f"{text}; {unproved}")
+    return Finding("ok", "compass", f"{text}, on a track of {own.course_deg:03.0f}°")
 
 
 async def _listen(settings: Settings, lookout: Lookout, seconds: float) -> tuple[Scene, float]:
@@ -152,16 +187,20 @@ async def _judge(spec: Input, row: dict[str, Any] | None, listened_s: float) -> 
     if row is None or (row["state"] == "down" and not row["sentences"]):
         text = row["detail"] if row else "no answer"
         hint = ": join the dialout group" if text == "Permission denied" and spec.device else ""
-        return Finding("FAULT", part, text + hint)
+        return Finding("FAULT", part, f"{spec.url}: {text}{hint}")
     refused = ", ".join(f"{count} {cause}" for cause, count in row["rejects"].items())
     if row["sentences"]:
         rates = ", ".join(f"{kind} {n / listened_s:.1f}/s" for kind, n in row["sentences"].items())
-        text = f"{rates}; refused: {refused}" if refused else rates
-        if row["state"] == "down":
-            return Finding("FAULT", part, f"{text}; then {row['detail']}")
+        text = f"{spec.url}: {rates}"
+        text += f"; refused {refused} ({row['reject_share']:.0%} of lines lately)" * bool(refused)
+        if row["state"] != "ok":
+            return Finding("FAULT", part, f"{text}; {row['detail']}")
         return Finding("note" if refused else "ok", part, text)
-    text = row["detail"] if refused else f"nothing in {listened_s:.0f} s"
-    if spec.scheme == "serial" and "checksums" not in text:
+    if "simulated" in row["rejects"] or "checksums" in row["detail"]:
+        return Finding("FAULT", part, row["detail"])
+    text = "bytes but no valid sentences" if refused else f"nothing in {listened_s:.0f} s"
+    text = f"{spec.url}: {text}"
+    if spec.scheme == "serial":
         if baud := await likely_baud(spec):
             text += f" at {spec.baud} baud; it reads at {baud}, so set ?baud={baud}"
         else:
