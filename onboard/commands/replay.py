@@ -110,7 +110,7 @@ def replay(
         )
         gc.freeze()  # or every full collection, and the exit, would walk all the libraries
         if display:
-            from onboard.outputs.display.replay import serve_replay
+            from onboard.replay.display import serve_replay
 
             serve_replay(playback, settings.display if settings else None)
             return

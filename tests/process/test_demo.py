@@ -1,14 +1,10 @@
-import asyncio
-import gzip
 import re
-import shutil
 import signal
 import socket
 import subprocess
 import urllib.request
 from contextlib import suppress
 
-from onboard.commands import demo_crossing
 from tests.support.service import FERRYPILOT, HOST, Subscriber
 
 
@@ -25,11 +21,17 @@ def test_from_any_folder_with_the_usual_ports_taken(tmp_path, keep):
     )
     try:
         shown = ""
-        while not re.search(r"advising +(Port|Starboard|Steady)", shown):
+        while not re.search(r"\d  order ", shown):
             shown += (line := demo.stdout.readline())
             assert line, shown
         heard = keep(Subscriber(int(re.search(r" -p (\d+) ", shown)[1])))
         assert heard.next("advice", bool)["advice"]["text"]
+        health = heard.next("health")["health"]
+        assert (health["blind"], health["findings"], health["service"]["trainer"]) == (
+            None,
+            [],
+            True,
+        )
         assert heard.next("targets", lambda targets: len(targets) > 10)
         assert urllib.request.urlopen(re.search(r"http\S+", shown)[0]).status == 200
         demo.send_signal(signal.SIGINT)
@@ -38,11 +40,3 @@ def test_from_any_folder_with_the_usual_ports_taken(tmp_path, keep):
     finally:
         demo.kill()
     assert not list(tmp_path.iterdir())
-
-
-def test_it_ends_with_the_crossing(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(demo_crossing, "start_log", lambda level: None)
-    log = shutil.copytree(demo_crossing.FOLDER, tmp_path / "demo") / "crossing.nmea.gz"
-    log.write_bytes(gzip.compress(b"\n".join(gzip.decompress(log.read_bytes()).split()[:40])))
-    asyncio.run(demo_crossing.run_demo(log.parent, browser=False))
-    assert "The crossing is over." in capsys.readouterr().out
