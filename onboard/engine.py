@@ -73,7 +73,6 @@ class Engine:
         self._now: Status | None = None
         self._advised_for: Terminal | None = None  # the destination of the advice in force
         self._steady_s = self._started_s = self._stepped_s = self._learned_s = 0.0
-        self._idle = False
         self._input_fault: str | None = None
         self._service_faults: dict[str, str] = {}
         self._logged: set[type] = set()
@@ -94,13 +93,8 @@ class Engine:
         """The slices that fall due. A command makes none of its own, but renews `latest`."""
         slices = []
         try:
-            if self._idle:  # the last slice is out
-                self._idle = False
-                if self._advised_for and self._adviser.model:
-                    self._adviser.model.look_further()
             for scene in self._lookout.feed(event):
                 slices.append(self._slice(scene))
-                self._idle = True
         except Exception as error:
             self._input_fault = self._fault(error)
         if type(event) is Command and self.check(event) is None:
@@ -113,9 +107,7 @@ class Engine:
 
     def recall(self, events: Iterable[Event]) -> None:
         """Before any `feed`, fill the picture from what an earlier run heard. It makes no slice."""
-        for event in events:
-            for _ in self._lookout.feed(event):
-                pass
+        self._lookout.recall(events)
 
     def finish(self) -> list[Slice]:
         return [self._slice(scene) for scene in self._lookout.finish()]
@@ -140,8 +132,7 @@ class Engine:
         if adviser is None:
             return None
         current = (at.record["advice"] or {}).get("current")
-        terms = {"through_water": True} if through_water else {}
-        trial = adviser.trial(at.scene, course_deg, speed_kn, current, **terms)
+        trial = adviser.trial(at.scene, course_deg, speed_kn, current, through_water=through_water)
         if trial["safe"] and at.scene.blind:
             trial["safe"], trial["text"] = False, f"Not checked: {at.scene.blind}"
         return trial
@@ -262,7 +253,6 @@ class Engine:
         if self._steady_s - self._learned_s >= LEARNED_EVERY_S:
             console.learned, self._learned_s = adviser.learned(), self._steady_s
         if progress.destination is None or console.handover.taken_over or progress.arrived:
-            adviser.watch(scene)
             return None
         if before is not progress.destination:
             adviser.reset()
@@ -311,6 +301,4 @@ class Engine:
 def _doubt(scene: Scene) -> str | None:
     if scene.beacons:
         return "a distress beacon is active"
-    if scene.ais_silent:
-        return "AIS is silent: traffic may be unseen"
-    return scene.blind or next((found.text for found in scene.findings if found.sounds), None)
+    return next((found.text for found in scene.findings if found.sounds), scene.blind)

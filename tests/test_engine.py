@@ -111,7 +111,7 @@ def test_tracking_alone_loads_no_model():
 
 
 def test_a_trial_needs_no_terminals_and_leaves_no_trace():
-    river = River(Vessel(0, 0, 0, 10), Vessel(0, 900, 180, 10))
+    river = River(Vessel(0, 0, 0, 10), Vessel(0, 900, 180, 10)).fill()
     assert river.engine.trial(0, 10) is None
     river.run(2)
     assert [river.engine.trial(course, 10)["safe"] for course in (0, 90)] == [False, True]

@@ -9,8 +9,6 @@ from onboard.bridge.handover import Status
 from onboard.geo import Frame, bearing_deg, norm
 from onboard.picture.scene import Beacon, Own, Scene
 
-FAILED_SOURCE_STATES = ("down", "garbled")
-
 
 def passage_causes(now: Status, scene: Scene, manoeuvring: bool) -> Iterator[Cause]:
     """While the master is `manoeuvring` by eye, the plan's troubles make no sound."""
@@ -56,15 +54,6 @@ def sensor_causes(distrust: str | None, scene: Scene, starting: bool) -> Iterato
     for key, text, sounds in scene.findings:
         if text != distrust:
             yield Cause(key, level if sounds else CAUTION, text[:1].upper() + text[1:])
-    if not scene.findings:
-        if scene.ais_silent:
-            text = "AIS is silent: an empty picture is not clear water"
-            yield Cause("ais_silent", CAUTION if distrust else level, text)
-        level = CAUTION if distrust or scene.ais_silent else level
-        for source in scene.health.get("sources", ()):
-            if source["state"] in FAILED_SOURCE_STATES:
-                text = f"Input {source['name']}: {source['detail']}"
-                yield Cause(f"input:{source['name']}", level, text)
     if scene.health.get("targets_dropped"):
         yield Cause("target_limit", CAUTION, "Too many targets: the farthest are not tracked")
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from onboard.advice.result import Decision
 from onboard.bridge.progress import RouteProgress
+from onboard.picture.scene import FILLING
 
 CLEAR_FOR_S = 10
-PICTURE_FILLS_S = 30  # a class B transponder under way reports this seldom
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,16 +24,13 @@ class Handover:
         """`unchecked` says what the word "clear" does not cover."""
         self._caveat = f" ({unchecked})" if unchecked else ""
         self.taken_over = False
-        self._started_s: float | None = None
         self._clear_since_s: float | None = None
 
     def start_afresh(self) -> None:
-        self._started_s = self._clear_since_s = None
+        self._clear_since_s = None
 
     def state(self, now: Status, progress: RouteProgress, has_terminals: bool) -> tuple[str, str]:
         """The state and its reason."""
-        if self._started_s is None:
-            self._started_s = now.time_s
         clear_since_s, self._clear_since_s = self._clear_since_s, None
         if now.distrust:
             return "unavailable", now.distrust
@@ -48,8 +45,6 @@ class Handover:
         if open_matter := _open_matter(now, progress.destination.name, progress.arrived):
             return "advising", open_matter
         self._clear_since_s = now.time_s if clear_since_s is None else clear_since_s
-        if now.time_s - self._started_s <= PICTURE_FILLS_S:
-            return "advising", "building the traffic picture"
         if now.time_s - self._clear_since_s < CLEAR_FOR_S:
             return "advising", "making sure that the way is clear"
         if progress.arrived:
@@ -63,10 +58,10 @@ def _open_matter(now: Status, destination: str, arrived: bool) -> str | None:
         return "no safe plan"
     if now.outside_water:
         return "outside the safe water"
-    if now.doubt:
+    if now.doubt and now.doubt != FILLING:
         return now.doubt
-    if now.decision is None:
-        return None if arrived else f"planning for {destination}"
-    if ships := len(now.threats.union(now.decision.unresolved)):
+    if now.decision is None and not arrived:
+        return f"planning for {destination}"
+    if ships := len(now.threats.union(now.decision.unresolved if now.decision else ())):
         return f"crossing {ships} ship{'s' * (ships > 1)}"
-    return None
+    return now.doubt

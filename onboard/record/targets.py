@@ -107,7 +107,13 @@ def targets_part(
     if scene.own is not None:
         distances_m = np.array([risk.range_m, risk.closest_m])
         radius_m = traffic.domain_m * planner.policy_radius_domains
-        kinds = cpa.encounter(traffic.position_m, risk.own_mps, traffic.velocity_mps).tolist()
+        kinds = cpa.encounter(
+            traffic.position_m,
+            risk.own_mps,
+            traffic.velocity_mps,
+            scene.own.heading_deg,
+            traffic.heading_deg,
+        ).tolist()
         grades = cpa.grade(distances_m, traffic.domain_m, radius_m).tolist()
         grades += [[_ENCOUNTERS[kind] for kind in kinds], grades[1]]
     columns = (

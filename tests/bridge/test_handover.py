@@ -16,7 +16,7 @@ def states(records):
 
 
 def test_a_round_trip_passes_through_each_state_and_turns_the_destination_round():
-    river = River(Vessel(0, 0, 0, 0), Vessel(-1200, 900, 90, 10), route=BOTH)
+    river = River(Vessel(0, 0, 0, 0), Vessel(-1200, 900, 90, 10), route=BOTH).fill()
     river.run(20)
     assert river.now["route"]["berth"] == "South"
     assert river.now["route"]["destination"] == "North"
@@ -32,8 +32,8 @@ def test_a_round_trip_passes_through_each_state_and_turns_the_destination_round(
 
 
 def test_a_new_threat_returns_to_advising_and_advice_never_stops():
-    river = River(Vessel(0, 200, 0, 10), route=["North"])
-    river.run(45)
+    river = River(Vessel(0, 200, 0, 10), route=["North"]).fill()
+    river.run(15)
     assert river.state == "handover_ready"
     river.targets.append(Vessel(600, river.own.north_m + 600, 270, 10))
     river.run(20)
@@ -45,7 +45,7 @@ def test_a_collision_warning_stands_in_the_way_of_a_handover():
     # She will pass 400 m off: nothing to the plan, but inside the limit that the bridge has set.
     ships = Vessel(0, 200, 0, 10), Vessel(400, 1700, 180, 10)
     for alerts, state in (({}, "handover_ready"), ({"cpa_nm": 0.4}, "advising")):
-        river = River(*map(replace, ships), route=["North"], alerts=alerts)
+        river = River(*map(replace, ships), route=["North"], alerts=alerts).fill()
         river.run(60)
         assert river.state == state
 
@@ -92,7 +92,7 @@ def test_a_ferry_that_lay_just_outside_the_radius_is_not_advised_back():
 
 
 def test_the_navigators_destination_holds_until_she_gets_there():
-    river = River(Vessel(0, 0, 0, 0), route=("South", "North", "East"))
+    river = River(Vessel(0, 0, 0, 0), route=("South", "North", "East")).fill()
     river.run(7)
     assert river.command("destination", "East")["advice"] is None
     river.run(10)

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from onboard.nmea import encode
 
 FRAME = Frame(40.70, -74.03)
 START_S = 1_780_315_200  # 2026-06-01 12:00:00 UTC
+FILL_S = 190
 OWN_MMSI = 366_000_999
 PLACES_M = {"South": (0, 0), "North": (0, 2000), "East": (2000, 2000)}
 
@@ -44,8 +45,13 @@ class Vessel:
         lat, lon = FRAME.to_degrees(np.array([self.east_m, self.north_m], float))
         return float(lat), float(lon), self.speed_kn * KNOT_MPS, self.course_deg
 
-    def advance(self):
-        east_m, north_m = vector(self.speed_kn * KNOT_MPS, self.course_deg)
+    def earlier(self, seconds):
+        vessel = replace(self)
+        vessel.advance(-seconds)
+        return vessel
+
+    def advance(self, seconds=1):
+        east_m, north_m = vector(self.speed_kn * KNOT_MPS * seconds, self.course_deg)
         self.east_m, self.north_m = self.east_m + east_m, self.north_m + north_m
 
 
@@ -76,18 +82,30 @@ class River:
                 if target.name:
                     yield from encode.ais_static(mmsi, target.name, 40, 10)
 
+    def _second(self):
+        for text in self.sentences():
+            self.log.append(f"{encode.tag_block(self.time_s)}{text}\r\n")
+            yield Line("log", text, self.time_s)
+        self.time_s += 1
+        for vessel in (self.own, *self.targets):
+            vessel.advance()
+
     def run(self, seconds):
         """The records of the slices that this brings."""
         start = len(self.records)
         for _ in range(seconds):
-            for text in self.sentences():
-                self.log.append(f"{encode.tag_block(self.time_s)}{text}\r\n")
-                slices = self.engine.feed(Line("log", text, self.time_s))
-                self.records += [item.record for item in slices]
-            self.time_s += 1
-            for vessel in (self.own, *self.targets):
-                vessel.advance()
+            for line in self._second():
+                self.records += [item.record for item in self.engine.feed(line)]
         return self.records[start:]
+
+    def fill(self):
+        """Before the first slice: fill the picture, by sailing up to the given places."""
+        placed = self.own, self.targets
+        self.own, *self.targets = (vessel.earlier(FILL_S) for vessel in (self.own, *self.targets))
+        self.time_s -= FILL_S
+        self.engine.recall(line for _ in range(FILL_S) for line in self._second())
+        self.own, self.targets = placed
+        return self
 
     def command(self, name, value=None):
         assert self.engine.feed(Command(name, value)) == []

@@ -28,4 +28,6 @@ def _validator(name):
 
 def validate(name, message):
     """`name` is an MQTT topic's last part, or "slice"."""
-    _validator(name).validate(json.loads(json.dumps(message, allow_nan=False)))
+    errors = _validator(name).iter_errors(json.loads(json.dumps(message, allow_nan=False)))
+    faults = [f"{error.json_path}: {error.message}" for error in errors]
+    assert not faults, faults
