@@ -160,12 +160,12 @@ class Adviser:
         )
         if policy is None:
             return *self._search.choose(problem, targets, bound, now_s, None), {}
-        q_values, heading_deg = policy.ask(problem, targets)
+        q_values, heading_deg, speed_mps = policy.ask(problem, targets)
         if self._settings.planner.look_ahead:
             propose = partial(policy.propose, problem)
             return *self._search.choose(problem, targets, bound, now_s, propose), q_values
         # The policy's word stands. It is judged only to say whether it is safe.
-        leg = (heading_deg, problem.full_mps, 2 * SLICE_S)
+        leg = (heading_deg, speed_mps, 2 * SLICE_S)
         plans = Plans.join([Plans.of(Source.POLICY, leg), samplers.direct()])
         return judge(sail(problem, plans), targets, bound, "close"), 0, q_values
 

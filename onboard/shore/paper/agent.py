@@ -19,6 +19,7 @@ RECIPE = Recipe(
     discount=0.99,
     return_steps=5,
     learning_rate=2e-3,
+    memory_steps=6000,
     target_rate=0.02,
     exploring_share=0.3,
     exploration_floor=0.08,

@@ -30,15 +30,15 @@ class Environment(Protocol):
 @dataclass(frozen=True)
 class Recipe:
     steps: int  # each is one action in every episode, then one update
-    hidden: tuple[int, ...] = (192, 128)
+    hidden: tuple[int, ...] = (224, 128)
     batch: int = 256
     discount: float = 0.98
-    return_steps: int = 3
+    return_steps: int = 2
     learning_rate: float = 6e-4
-    memory_steps: int = 6000
+    memory_steps: int = 4000
     warm_up_steps: int = 100
     target_rate: float = 0.005
-    exploring_share: float = 0.15  # of the steps, over which exploration falls to its floor
+    exploring_share: float = 0.08  # of the steps, over which exploration falls to its floor
     exploration_floor: float = 0.03
     rounds: int = 20
     seed: int = 0

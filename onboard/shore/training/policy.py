@@ -7,26 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.propose.policy_inputs import ACTIONS, LAYOUT
+from onboard.advice.propose.policy_actions import ORDERS
+from onboard.advice.propose.policy_inputs import LAYOUT
 from onboard.shore.training.dqn import Layers, Recipe, q_values, train
 from onboard.shore.training.export import dense_graph, save_model
 from onboard.shore.training.policy_world import World
 from onboard.shore.training.traffic import Crossing, generate
 
-EPISODES = 64
+EPISODES = 96
 MINED_SHARE = 0.25
+DATA = (
+    "generated river and harbour traffic, with swerving and long ships, current, "
+    "yaw lag and a late helm; ferries of 25-130 m at 5-30 kn"
+)
 CHECK_SEED = 1_000_003
 
 
 def score(layers: Layers, crossings: int) -> dict[str, Any]:
     """The policy alone, on generated crossings from a seed that training does not use."""
-    world = World(generate, min(EPISODES, crossings), CHECK_SEED)
+    world = World(generate, min(EPISODES, crossings), CHECK_SEED, reuse=False)
     while (total := world.outcomes.total()) < crossings:
         world.step(q_values(layers, world.observe()).argmax(-1))
     return {
         "crossings": total,
         "safe_share": round(world.outcomes["arrived"] / total, 4),
         "time_over_straight": round(float(np.mean(world.time_ratios or [0])), 3),
+        "mean_reward": round(world.earned / total, 3),
         "outcomes": dict(world.outcomes),
     }
 
@@ -44,19 +50,19 @@ def train_policy(
     folder: Path, recipe: Recipe, command: str, mined: Sequence[Crossing] = ()
 ) -> Iterator[dict[str, Any]]:
     """Give each round's score. The folder always holds the best round so far."""
-    best = -1.0
+    best = -np.inf
     for layers in train(World(_mixed(mined), EPISODES, recipe.seed), recipe):
         scores = score(layers, min(2000, recipe.steps // 20 + 10))
-        if scores["safe_share"] >= best:
-            best = scores["safe_share"]
+        if scores["mean_reward"] >= best:
+            best = scores["mean_reward"]
             card = {
                 "model": "dueling double DQN",
-                "data": "generated river and harbour traffic; ferries of 25-130 m at 5-30 kn",
+                "data": DATA,
                 "mined_scenarios": len(mined),
                 "command": command,
                 "recipe": asdict(recipe),
-                "actions": ACTIONS,
+                "actions": asdict(ORDERS),
                 "scores": scores,
             }
-            save_model(dense_graph(layers), folder, LAYOUT, card)
+            save_model(dense_graph(layers), folder, LAYOUT, card, ORDERS.metadata)
         yield scores

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onboard.advice.propose.policy_inputs import LAYOUT, Scale, State, inputs, time_to_enter
+from onboard.advice.propose.policy_inputs import LAYOUT, Scale, State, inputs
 from onboard.geo import vector
 from onboard.motion import Handling
 
@@ -27,6 +27,10 @@ def seen(turned_deg, size):
         ships(1, 5),
         np.full((1, 8), 120 * size),
         np.full((1, 8), 0.3),
+        ships(10, 90),
+        vector(one(0.7 * size), one(80 + turned_deg)),
+        one(4 * size),
+        one(25),
     )
     handling = Handling(one(4 * size), one(2), one(0.05 * size), 0)
     scale = Scale(handling, one(120 * size), one(50 * size), one(0.7))
@@ -37,8 +41,3 @@ def seen(turned_deg, size):
 def test_inputs_are_the_same_on_any_heading_and_at_any_scale(turned_deg, size):
     assert seen(0, 1).shape == (1, len(LAYOUT))
     assert seen(turned_deg, size) == pytest.approx(seen(0, 1), abs=1e-3)
-
-
-def test_time_to_enter_a_domain():
-    x, u = np.array([500.0, 500, 50, 500]), np.array([-4.0, 4, -4, 0])
-    assert time_to_enter(x, 0 * x, u, 0 * u, 100).tolist() == [100, np.inf, 0, np.inf]
