@@ -15,6 +15,7 @@ POSITION = (
 # The first pattern found in a line that is not TOML gives the advice.
 _SLIPS = (
     (r"\b(lat|lon)\s*=\s*([NSEW]\s*\d|[-+]?[\d.]+\s*[°º'′NSEW]|\d+ +\d|-?0\d)", POSITION),  # noqa: RUF001
+    (r"[\xa0\u2000-\u200b\u202f\ufeff]", "type the spaces again: one is not a plain space"),
     (r"[“”„‘’]", 'use straight quotes, as in "text"'),  # noqa: RUF001
     (r"=\s*[−–]", "use a plain hyphen for the minus sign"),
     (r"=\s*-?\d+,\d", "write a decimal point, not a comma"),

@@ -58,6 +58,7 @@ def test_out_and_back_is_a_round(loaded):
         (TERMINALS.replace("40.71", "4042.6"), "terminals.1.lat.*decimal degrees"),
         (TERMINALS.replace("-74.02", "−74.02"), "plain hyphen"),
         (TERMINALS.replace('"B"', "“B”"), "straight quotes"),
+        ("[ship]\nlength_m =\xa024", "not a plain space"),
         ("[ship]\nlength_m = 24,5", "decimal point"),
         ("[ship]\nlength_m = 24 m", "number alone"),
         ("[ship]\ndouble_ended = True", "lower case"),
