@@ -4,9 +4,10 @@ import math
 
 from onboard.config.vessel import PAPER_LENGTH_M, Ship
 from onboard.nmea.reports import Position
+from onboard.picture.dating import LONGEST_DELAY_S
 from onboard.picture.integrity.assessment import Assessment
 from onboard.picture.own import OwnShip
-from onboard.picture.targets import LONGEST_DELAY_S, Target
+from onboard.picture.targets import Target
 from onboard.picture.track import Track
 
 _ABOARD_M = 300.0  # antennas further apart than this are on different ships
@@ -66,7 +67,7 @@ class Identity:
         if second >= 60 or last is None or report.lat is None or report.lon is None:
             return input_s
         if second == last.second:  # the field is stuck, or it tells of the last transmission
-            return None if report == last and (report.speed_mps or 0) > 0.5 else input_s
+            return None if report[3:7] == last[3:7] and (report.speed_mps or 0) > 0.5 else input_s
         behind_s = (gps_s - second + _JITTER_S) % 60 - _JITTER_S
         if gps is None:  # the computer's clock is no standard, so the promptest report is
             if (behind_s - self.skew_s) % 60 > LONGEST_DELAY_S or not self.skew_s:

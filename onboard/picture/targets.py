@@ -1,10 +1,10 @@
 """Targets: which report belongs to which ship, and when she is lost."""
 
 import math
-from typing import NamedTuple
 
 from onboard.geo import KNOT_MPS
 from onboard.nmea.reports import Position, Static
+from onboard.picture.dating import LATE_S, Dating
 from onboard.picture.hull import Hull, to_centre_m
 from onboard.picture.scene import TWIN
 from onboard.picture.track import Noise, Track
@@ -15,10 +15,6 @@ _SLOW_LOST_S = 540.0  # three missed reports from a ship at rest
 _RIVAL_S = 400.0
 _MAX_TWINS = 4
 _MAX_HULLS = 2500  # a ship being tracked keeps hers regardless
-LATE_S = 15.0
-LONGEST_DELAY_S = 55.0  # that the second in a report can show: any more is a clock a little fast
-_SURE_DELAY_S = 30.0
-_SLIP_M = 60.0
 _NO_STATUS = 15
 _MOORED = (1, 5)  # at anchor, moored
 
@@ -35,7 +31,6 @@ class Target(Track):
         "lost_s",
         "row",
         "second",
-        "slip_s",
         "status",
         "threatens",
     )
@@ -50,7 +45,6 @@ class Target(Track):
         self.lost_s = self.dropped_s = math.inf
         self.second, self.status, self.blue_sign = 0, _NO_STATUS, False
         self.intervals_s = 0.0, 0.0
-        self.slip_s = 0.0  # how far her reports have slipped back along her track
         self.threatens = False  # she was lost while closing
         self.row: tuple[float, ...] = ()
 
@@ -92,28 +86,6 @@ class Target(Track):
         self.refresh()
 
 
-class Late(NamedTuple):
-    """An unbroken run of late reports from one ship."""
-
-    first_s: float
-    last_s: float
-    late_s: float
-
-
-def _slip_s(ship: Target, time_s: float, report: Position, lat: float, lon: float) -> float:
-    """A steady ship that reports a place which she passed a while ago is being heard late."""
-    speed_mps = ship.speed_mps
-    if (
-        speed_mps < 1.5
-        or ship.change_mps(report.speed_mps or 0, report.course_deg or 0) > speed_mps / 5
-    ):
-        return 0.0
-    east_m, north_m = ship.between(ship.lat, ship.lon, lat, lon)
-    then_s = ship.time_s + (east_m * ship.east_mps + north_m * ship.north_mps) / speed_mps**2
-    on_her_track = ship.miss_m(then_s, lat, lon) < abs(time_s - then_s) * speed_mps / 4
-    return time_s - then_s if on_her_track and LATE_S < abs(time_s - then_s) < _RIVAL_S else 0.0
-
-
 def _confirms(
     rival: Target, ships: list[Target], time_s: float, report: Position, lat: float, lon: float
 ) -> bool:
@@ -127,7 +99,7 @@ class AisTargets:
     def __init__(self) -> None:
         self.ships: dict[int, Target] = {}
         self._hulls: dict[int, Hull] = {}  # they outlive tracks: names come only every 6 minutes
-        self.late: dict[int, Late] = {}  # by MMSI, of ships under way
+        self.dating = Dating()
         self._shared: set[int] = set()  # MMSIs that more than one ship has sent
         self._rivals: dict[int, Target] = {}  # by MMSI: a fix that no known ship could have sent
 
@@ -150,6 +122,13 @@ class AisTargets:
         ids = range(mmsi, _MAX_TWINS * TWIN, TWIN)
         return [self.ships[target_id] for target_id in ids if target_id in self.ships]
 
+    def repeats(self, report: Position) -> bool:
+        """A second receiver gives each report twice, and a stuck multiplexer gives it for ever."""
+        ship = self.ships.get(report.mmsi)
+        if ship is None or report.second != ship.second or report.second >= 60:
+            return False
+        return ship.speed_mps > 1 and (report.lat, report.lon) == ship.trail[-1][1:3]
+
     def position(self, now_s: float, utc_s: float, report: Position, input_s: float = 0.0) -> bool:
         """False for a wild fix. `input_s` is how late her input is known to be."""
         mmsi, lat, lon = report.mmsi, report.lat, report.lon
@@ -159,53 +138,17 @@ class AisTargets:
         known = ships[0] if ships else None
         if report.message_type == 27 and known and now_s < known.lost_s:
             return True  # good to 185 m, so no match for the reports in hand
-        time_s, delay_s = now_s - input_s, input_s
-        # The report says in which second its position was fixed, unless that field is stuck.
-        if (second := report.second) < 60 and second != (known.second if known else 0):
-            delay_s = (utc_s - second) % 60
-            if delay_s < 1 or delay_s > LONGEST_DELAY_S:
-                delay_s = 0.0
-            if input_s and abs(math.remainder(delay_s - input_s, 60)) < LATE_S:
-                delay_s = input_s + math.remainder(delay_s - input_s, 60)
-                time_s = now_s - delay_s
-            elif delay_s <= _SURE_DELAY_S or self._is_so_late(known, now_s, delay_s, lat, lon):
-                time_s = now_s - delay_s
+        second, shown_s = report.second, None
+        if second < 60 and second != (known.second if known else 0):  # the field may be stuck
+            shown_s = (utc_s - second) % 60
+        only = known if len(ships) == 1 else None
+        age_s = self.dating.age_s(now_s, shown_s, report, only, input_s)
+        time_s = now_s - age_s
+        if only and age_s >= LATE_S and time_s < only.time_s:
+            only.second = second
+            return True  # she may have turned since, so this is no evidence of a second ship
         if len(ships) > 1:
             ships.sort(key=lambda ship: ship.miss_m(time_s, lat, lon))
-        if ships and ships[0].miss_m(time_s, lat, lon) <= _SLIP_M:  # as nearly every report is
-            ships[0].hear(time_s, report, lat, lon)
-            slip_s, tame = ships[0].slip_s, True
-        else:
-            slip_s = 0.0
-            if known and len(ships) == 1:
-                slip_s = max(known.slip_s + _slip_s(known, time_s, report, lat, lon), 0.0)
-            tame = self._place(ships, time_s, report, lat, lon)
-            for ship in self.sending(mmsi) if tame else ():
-                ship.slip_s = slip_s if ship.time_s >= time_s else ship.slip_s
-        late_s = max(delay_s, now_s - time_s + slip_s) if slip_s else delay_s
-        if late_s >= LATE_S and (report.speed_mps or 0) > 0.5:
-            self.late[mmsi] = Late(
-                self.late[mmsi].first_s if mmsi in self.late else now_s, now_s, late_s
-            )
-        elif self.late:
-            self.late.pop(mmsi, None)
-        return tame
-
-    def _is_so_late(
-        self, ship: Target | None, now_s: float, delay_s: float, lat: float, lon: float
-    ) -> bool:
-        """A long delay may be only her clock, unless her track or the other ships bear it out."""
-        if ship and ship.miss_m(now_s - delay_s, lat, lon) + _SLIP_M / 2 < ship.miss_m(
-            now_s, lat, lon
-        ):
-            return True
-        alike = sum(abs(other.late_s - delay_s) < LATE_S / 2 for other in self.late.values())
-        return alike >= max(2, len(self.late) / 2)
-
-    def _place(
-        self, ships: list[Target], time_s: float, report: Position, lat: float, lon: float
-    ) -> bool:
-        mmsi = report.mmsi
         for ship in ships:
             if ship.could_reach(time_s, lat, lon, report.speed_mps):
                 ship.hear(time_s, report, lat, lon)
@@ -242,8 +185,7 @@ class AisTargets:
             del self.ships[gone]
         if self._shared:
             self._shared = {target_id % TWIN for target_id in self.ships if target_id >= TWIN}
-        if self.late:
-            self.late = {mmsi: one for mmsi, one in self.late.items() if now_s - one.last_s < 120}
+        self.dating.forget(now_s)
         self._rivals = {
             mmsi: rival for mmsi, rival in self._rivals.items() if now_s - rival.time_s < _RIVAL_S
         }

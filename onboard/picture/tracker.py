@@ -100,11 +100,10 @@ class Tracker:
             utc_s = time_s + gps.delay.offset_s  # a logger's stamps may be some way from GPS time
         if report.own and identity.is_own(time_s, report):
             return self._own_report(time_s, utc_s, source, report, late_s)
-        if (
-            time_s > self._hearing.heard_s
-            and not report.own
-            and mmsi not in (identity.mmsi, identity.alias)
-        ):
+        if self._ais.repeats(report):
+            return None
+        ours = report.own or mmsi == identity.mmsi or mmsi == identity.alias
+        if time_s > self._hearing.heard_s and not ours:
             self._hearing.heard_s = time_s
         if not 201_000_000 <= mmsi < 776_000_000:  # no country's ship
             if not (is_vessel(report) or mmsi in self._ais.ships):
@@ -162,9 +161,9 @@ class Tracker:
         traffic, rows, by_ais = self._view(now_s, offset_s, own)
         health = sources.end_slice(now_s)
         judge_radars(now_s, self._radar, found)
-        self._hearing.judge(now_s, sources, self._ais, by_ais, traffic, track, found)
-        judge_inputs(now_s, sources, found)
         self._keep_threats(now_s, own, traffic, rows, found)
+        self._hearing.judge(now_s, sources, self._ais.dating.late, by_ais, traffic, track, found)
+        judge_inputs(now_s, sources, found)
         findings = found.findings(self._sounding)
         self._sounding = {finding.key for finding in findings if finding.sounds}
         health.update(self._health(now_s, own), sensors=found.sensors)

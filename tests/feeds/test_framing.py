@@ -1,7 +1,11 @@
+from itertools import pairwise
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from onboard.feeds.framing import MAX_LINE_BYTES, MAX_NUMBERED, Framer, Senders
+from onboard.feeds.wrappers import unwrap
 
 A, B = b"$HEHDT,1.0,T*2E", b"!AIVDM,1,1,,A,15M67FC000G?ufbE`FepT@3n00Sa,0*5F"
 
@@ -64,3 +68,17 @@ def test_a_program_that_opens_a_socket_for_each_datagram_is_one_sender():
 def test_numbers_are_bounded():
     senders = Senders()
     assert max(senders.lines(port // 2, A, 0)[0] for port in range(1000)) == MAX_NUMBERED
+
+
+@given(st.lists(st.integers(0, 200), max_size=8))
+def test_sentences_with_no_line_ends_are_parted(cuts):
+    tagged, framer, edges = b"\\s:AI0001,n:1*2B\\" + B, Framer(), [0, *sorted(cuts), 200]
+    data = A + tagged + B + A
+    found = [line for start, end in pairwise(edges) for line in framer.lines(data[start:end])]
+    assert found == [A, tagged, B, A]
+
+
+@pytest.mark.parametrize("noise", [b"\0", b"\x80x\xf8"])
+def test_noise_with_no_line_end_is_passed_on_at_once(noise):
+    (raw,) = Framer().lines(noise * 10)
+    assert unwrap(raw.decode("latin-1"), "port")

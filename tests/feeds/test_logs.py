@@ -2,6 +2,7 @@ import gzip
 import struct
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from onboard.errors import UserError
 from onboard.events import Line, SourceChange
 from onboard.feeds.logs import read_logs, unwrap
 from onboard.feeds.wrappers import MAX_LINE, TOO_LONG
+from onboard.nmea import encode
 from onboard.nmea.encode import tag_block
-from tests.support.sensors import NOON, lines, replay, say, usual
+from tests.support.sensors import NOON, OWN, lines, replay, say, usual
 
 CLEAN = list(lines(usual, 20))
 WRAPPERS = {
@@ -158,3 +160,30 @@ def test_a_capture_is_framed_per_sender(tmp_path, capture):
     assert read(tmp_path, capture(frames)) == expected
     *found, last = read(tmp_path, capture(frames)[:-9])
     assert found == expected[:2] and "cut short" in last.detail
+
+
+def test_a_zipped_log_is_read_as_a_folder_is(tmp_path):
+    texts = [OWN.rmc(t) for t in range(4)]
+    with zipfile.ZipFile(tmp_path / "logs.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("day/2.nmea.gz", gzip.compress("\n".join(texts[2:]).encode()))
+        archive.writestr("day/1.nmea", "\n".join(texts[:2]))
+        archive.writestr("__MACOSX/day/._1.nmea", "\0\5")
+    assert [line.text for line in read_logs([tmp_path / "logs.zip"])] == texts
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "logs.zip").read_bytes()[:90])
+    with pytest.raises(UserError, match="zip archive cannot be read"):
+        list(read_logs([tmp_path / "cut.zip"]))
+
+
+@pytest.mark.parametrize("tagged", [False, True])
+def test_a_log_with_no_line_ends_is_read(tmp_path, tagged):
+    texts = [OWN.rmc(t) for t in range(100)]
+    stamps = [encode.tag_block(NOON + t) * tagged for t in range(100)]
+    (tmp_path / "log").write_text("".join(map(str.__add__, stamps, texts)))
+    found = list(read_logs([tmp_path / "log"]))
+    assert [line.text for line in found] == texts
+    assert found[-1].stamp_s == (NOON + 99 if tagged else None)
+
+
+def test_ais_catchers_stamp_is_a_date_and_not_unix_time():
+    raw = f"{OWN.ais(0)} ( MSG: 1, MMSI: 211000001, ppm: 1.5, timestamp: 20260601120010)"
+    assert unwrap(raw, "log").stamp_s == NOON + 10

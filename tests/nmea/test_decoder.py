@@ -137,3 +137,10 @@ def test_an_empty_last_fragment_an_empty_channel_and_an_extra_field():
     parts = say(f"AIVDM,2,1,3,,{payload},0"), say("AIVDM,2,2,3,,,0")
     assert assemble(*parts) == [decode(text)] == [decode(say(f"BSVDM,1,1,4,,{payload},0,0"))]
     assert decode(say("AIVDM,1,1,,B,,0")) == Reject("short payload")
+
+
+@pytest.mark.parametrize("bits", [154, 158, 160])
+def test_a_name_whose_last_bits_are_left_out_is_read(bits):
+    letters = [(ord(letter) % 64, 6) for letter in "SHORT NAME"]
+    (text,) = encode.ais_sentences([(24, 6), (MMSI, 32), (0, 2), *letters, (0, bits - 100)])
+    assert decode(text).name == "SHORT NAME"

@@ -62,8 +62,12 @@ def lines(script, seconds, timing="stamp", epoch=NOON):
             yield Tick(clock_s + 0.5)
 
 
+def lookout_for(**tables):
+    return Lookout(Settings(**tables))
+
+
 def replay(events, **tables):
-    lookout = Lookout(Settings(**tables))
+    lookout = lookout_for(**tables)
     scenes = [scene for event in events for scene in lookout.feed(event)]
     return [*scenes, *lookout.finish()], lookout
 

@@ -57,4 +57,4 @@ class Assessment:
             findings[finding.key] = finding._replace(sounds=False) if repeats else finding
             if not repeats:
                 causes_s.append(heard_s)
-        return list(findings.values())
+        return [findings[finding.key] for finding, _ in self._found]

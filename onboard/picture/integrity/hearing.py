@@ -9,11 +9,12 @@ from statistics import median
 
 from onboard.geo import NAUTICAL_MILE_M, norm
 from onboard.nmea.reports import Alarm
+from onboard.picture.dating import Late
 from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.integrity.assessment import Assessment
 from onboard.picture.scene import FILLING, Traffic
 from onboard.picture.sources import SILENT_S, Sources
-from onboard.picture.targets import AisTargets, Target
+from onboard.picture.targets import Target
 from onboard.picture.track import Track
 
 FILLS_S = 185.0  # a ship at rest reports every three minutes
@@ -57,7 +58,7 @@ class Hearing:
         self,
         now_s: float,
         sources: Sources,
-        ais: AisTargets,
+        late: dict[int, Late],
         others: list[Target],
         traffic: Traffic,
         own: Track | None,
@@ -77,10 +78,10 @@ class Hearing:
             if self._deaf_s == self.heard_s:
                 text = "AIS hears no other ship: they all fell silent together"
                 faults.append(("ais_deaf", text, self.heard_s))
+        elif late_s := _lateness_s(now_s, late, others):
+            faults.append(("ais_late", f"AIS arrives about {late_s:.0f} s late", math.nan))
         elif _most_near_ships_are_lost(traffic):
             faults.append(("ais_deaf", "AIS has lost most of the ships nearby", math.nan))
-        if late_s := _lateness_s(now_s, ais, others):
-            faults.append(("ais_late", f"AIS arrives about {late_s:.0f} s late", math.nan))
         for key, text, heard_s in faults:
             found.warn(key, text, heard_s)
         if doubt:
@@ -144,17 +145,17 @@ def _most_near_ships_are_lost(traffic: Traffic) -> bool:
     return bool((near & traffic.lost).sum() >= 3 * max((near & ~traffic.lost).sum(), 1))
 
 
-def _lateness_s(now_s: float, ais: AisTargets, others: list[Target]) -> float | None:
+def _lateness_s(now_s: float, runs: dict[int, Late], others: list[Target]) -> float | None:
     """One ship may have a wrong clock. Most of them do not."""
-    if len(ais.late) < 2:
+    if len(runs) < 2:
         return None
     late = {
         mmsi: one.late_s
-        for mmsi, one in ais.late.items()
+        for mmsi, one in runs.items()
         if one.first_s + 1 < one.last_s > now_s - _LATE_REPORTS_S
     }
     prompt = sum(
-        ship.speed_mps > STOPPED_MPS and now_s - ship.time_s < SILENT_S and ship.id not in ais.late
+        ship.speed_mps > STOPPED_MPS and now_s - ship.time_s < SILENT_S and ship.id not in runs
         for ship in others
     )
     return 5 * round(median(late.values()) / 5) if len(late) >= max(2, 2 * prompt) else None

@@ -14,7 +14,7 @@ FIX_AGE_S = 5.0
 STRAY_M = 25.0  # a position this far from the reckoning, or from another source, is at fault
 MAKING_WAY_MPS = 1.5
 _SLOWEST_FIXES_S = 35.0
-_MOTION_LAG_S = 2.5  # a receiver smooths its course and speed, and dates a fix to the second
+_MOTION_LAG_S = 1.5  # a receiver smooths its course and speed, and dates a fix to the second
 _RECKONING_S = 60.0  # the reckoning forgets an error in this time, and cannot bridge a longer gap
 _SETTLING_S = 10.0  # the first fixes are often poor, and prove nothing against later ones
 _DOUBT_S = 300.0  # by then the reckoning is no better than a position that has behaved since
@@ -177,7 +177,7 @@ class Receiver:
         east_m -= (east_mps + track.east_mps) / 2 * run_s
         north_m -= (north_mps + track.north_mps) / 2 * run_s
         leeway_m = 0.0
-        if run_s > 1.5:
+        if run_s > 1.5 and (lat != from_lat or lon != from_lon or track.speed_mps < 1):
             change_mps = math.hypot(track.east_mps - east_mps, track.north_mps - north_mps)
             leeway_m = _leeway_m(run_s, track.speed_mps, change_mps)
         reckoning = self._reckoning
