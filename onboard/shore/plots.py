@@ -11,15 +11,17 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from matplotlib.ticker import MultipleLocator
 from shapely.plotting import patch_from_polygon
 
 from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry.cpa import STOPPED_MPS, closest_approach
-from onboard.text import printable
+from onboard.text import printable, utc
 
 # After Okabe and Ito, so that ships can be told apart without full colour vision.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 OWN, FAINT, WATER, LAND = "#111111", "#aab2b8", "#f2f8fc", "#e9dfc4"
+_TICKS_S = (10, 30, 60, 120, 300, 600, 1800)
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -35,16 +37,17 @@ STYLE: dict[Any, Any] = {
 class Trace:
     """One ship at each of the plot's times, over ground. NaN while she is not there."""
 
-    label: str
+    label: str  # with none she is only background
     position_m: Array
     velocity_mps: Array
     domain_m: float = 0.0
+    closest: tuple[float, float] | None = None  # when and how far, if measured between the times
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
     title: str
-    times_s: Array  # from the start
+    times_s: Array  # from the start, or since 1970 if `in_utc`
     own: Trace
     targets: Sequence[Trace]
     advised_deg: Array | None = None  # NaN with no advice
@@ -52,13 +55,28 @@ class Plot:
     water_m: shapely.Geometry | None = None
     destination_m: Array | None = None
     other_tracks_m: dict[str, Array] = field(default_factory=dict)  # to compare, by label
+    in_utc: bool = False
 
     def ranges_m(self, target: Trace) -> Array:
         return norm(target.position_m - self.own.position_m)
 
     def nearest_first(self) -> list[Trace]:
         seen = [target for target in self.targets if np.isfinite(self.ranges_m(target)).any()]
-        return sorted(seen, key=lambda target: np.nanmin(self.ranges_m(target)))
+        return sorted(seen, key=lambda target: (not target.label, self.closest(target)[1]))
+
+    def named(self) -> list[Trace]:
+        return [target for target in self.nearest_first()[: len(COLOURS)] if target.label]
+
+    def closest(self, target: Trace) -> tuple[int, float]:
+        """Which of the times is nearest to the closest approach, and the distance."""
+        ranges_m = self.ranges_m(target)
+        if target.closest is None:
+            return int(np.nanargmin(ranges_m)), float(np.nanmin(ranges_m))
+        time_s, distance_m = target.closest
+        return int(np.nanargmin(np.abs(self.times_s - time_s) + 0 * ranges_m)), distance_m
+
+    def when(self, time_s: float) -> str:
+        return utc(time_s)[11:].removesuffix(":00") if self.in_utc else f"{time_s:.0f} s"
 
 
 @matplotlib.rc_context(STYLE)
@@ -74,10 +92,7 @@ def draw_plot(plot: Plot) -> Figure:
     )
     _draw_helm(course, speed, plot)
     _draw_approaches(distance, dcpa, tcpa, plot)
-    tcpa.set_xlabel("Time (s)")
-    for axes in right.axes:
-        axes.grid(alpha=0.25)
-        axes.margins(x=0)
+    _draw_times(right.axes, plot)
     right.align_ylabels()
     return figure
 
@@ -88,6 +103,8 @@ def draw_tracks(axes: Axes, plot: Plot) -> None:
     own_m, times_s = plot.own.position_m, plot.times_s
     every_s = 60 * max(1, round((times_s[-1] - times_s[0]) / 600))
     marks = np.unique(times_s // every_s, return_index=True)[1].tolist()
+    if plot.in_utc and times_s[0] % every_s:
+        marks = marks[1:]
     if plot.water_m is not None and not plot.water_m.is_empty:
         axes.set_facecolor(LAND)
         water = shapely.orient_polygons(plot.water_m)
@@ -98,26 +115,26 @@ def draw_tracks(axes: Axes, plot: Plot) -> None:
         axes.plot(*track_m.T, "--", color="#666666", linewidth=1.3, label=label)
     for mark in marks:
         axes.annotate(
-            f"{times_s[mark]:.0f} s", own_m[mark], (5, -10), textcoords="offset points", size=7
+            plot.when(times_s[mark]), own_m[mark], (5, -10), textcoords="offset points", size=7
         ).set_in_layout(False)
     in_view = [own_m, *plot.other_tracks_m.values()]
     if plot.destination_m is not None:
         axes.plot(*plot.destination_m, "*", color=OWN, markersize=12, label="Destination")
         in_view.append(plot.destination_m[None])
     named = axes.get_legend_handles_labels()[0]  # by itself it drops a name that starts with _
+    in_colour = len(plot.named())
     for rank, target in enumerate(plot.nearest_first()):
-        if rank >= len(COLOURS):
+        if rank >= in_colour:
             axes.plot(*target.position_m.T, color=FAINT, linewidth=0.7, zorder=1)
             continue
-        colour, ranges_m = COLOURS[rank], plot.ranges_m(target)
-        at = int(np.nanargmin(ranges_m))
-        there_m, label = target.position_m[at], f"{printable(target.label)}: {ranges_m[at]:.0f} m"
+        colour, (at, closest_m) = COLOURS[rank], plot.closest(target)
+        there_m, label = target.position_m[at], f"{printable(target.label)}: {closest_m:,.0f} m"
         named += axes.plot(*target.position_m.T, color=colour, linewidth=1.2, label=label, **dotted)
         axes.add_artist(Circle(there_m, target.domain_m, color=colour, alpha=0.14))
         course_deg = np.nan_to_num(bearing_deg(target.velocity_mps[at]))
         arrowhead = vector(np.ones(4), course_deg + np.array([0, 150, 210, 0]))
         axes.plot(*there_m, marker=arrowhead, markersize=13, color=colour)
-        if ranges_m[at] < 4 * target.domain_m:
+        if closest_m < 4 * target.domain_m:
             axes.plot(*np.array([own_m[at], there_m]).T, ":", color=colour, linewidth=1)
             in_view.append(there_m + np.array([[-1], [1]]) * target.domain_m)
     points_m = np.vstack(in_view)
@@ -126,6 +143,24 @@ def draw_tracks(axes: Axes, plot: Plot) -> None:
     axes.set(xlim=(east_m - half_m, east_m + half_m), ylim=(north_m - half_m, north_m + half_m))
     axes.set(aspect="equal", xlabel="East (m)", ylabel="North (m)")
     axes.legend(handles=named, loc="upper center", bbox_to_anchor=(0.5, -0.07), ncols=3)
+
+
+def _draw_times(panels: Sequence[Axes], plot: Plot) -> None:
+    times_s, last = plot.times_s, panels[-1]
+    no_fix = np.isnan(plot.own.position_m[:, 0])
+    for axes in panels:
+        axes.grid(alpha=0.25)
+        if no_fix.any():
+            lasting = no_fix | np.append(False, no_fix[:-1])
+            across = axes.get_xaxis_transform()
+            axes.fill_between(times_s, 0, 1, lasting, transform=across, fc=FAINT, alpha=0.35)
+    last.set_xlim(times_s[0], max(times_s[-1], times_s[0] + 1))
+    label = "Time (UTC)" if plot.in_utc else "Time (s)"
+    last.set_xlabel(label + "; grey: no trusted fix" * bool(no_fix.any()))
+    if plot.in_utc:
+        every_s = next((s for s in _TICKS_S if np.ptp(times_s) <= 8 * s), 3600)
+        last.xaxis.set_major_locator(MultipleLocator(every_s))
+        last.xaxis.set_major_formatter(lambda time_s, _: plot.when(time_s))
 
 
 def _draw_helm(course: Axes, speed: Axes, plot: Plot) -> None:
@@ -156,7 +191,7 @@ def _draw_helm(course: Axes, speed: Axes, plot: Plot) -> None:
 
 
 def _draw_approaches(distance: Axes, dcpa: Axes, tcpa: Axes, plot: Plot) -> None:
-    times_s, own, shown = plot.times_s, plot.own, plot.nearest_first()[: len(COLOURS)]
+    times_s, own, shown = plot.times_s, plot.own, plot.named()
     span_s = max(60.0, times_s[-1] - times_s[0])
     for target, colour in zip(shown, COLOURS, strict=False):
         dcpa_m, tcpa_s = closest_approach(

@@ -1,1 +1,1 @@
-"""What an engineer takes away from a replay: an HTML report, and encounters as CSV."""
+"""The templates that every report is built on, and a replay's report and table."""

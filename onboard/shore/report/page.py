@@ -1,196 +1,121 @@
-"""The replay report: one HTML file that needs nothing else."""
+"""The replay report. Its figures are those of `replay.figures`; here they are only laid out."""
 
-import shutil
 import tempfile
-from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from html import escape
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from onboard.engine import Slice
-from onboard.outputs.playback import Playback
-from onboard.outputs.summary import Entry, Summary, clock, count, duration, moment, printable
-from onboard.picture.scene import ship_label
-from onboard.shore.report.crossing import Crossing, Order
-from onboard.shore.report.encounters import Encounter
+from markupsafe import Markup
+
+from onboard.events import SLICE_S
+from onboard.record import Slice
+from onboard.replay import summary
+from onboard.replay.crossings import FOLLOWED_DEG, FOLLOWED_KN, Crossing, closest_of
+from onboard.replay.encounters import Encounter
+from onboard.replay.figures import Figures
+from onboard.replay.playback import Playback
+from onboard.shore import plots
 from onboard.shore.report.files import replacing
+from onboard.shore.report.templating import opening, pieces, render
+from onboard.shore.report.tracks import Tracks
 
 MOST_DRAWN = 100  # each drawing takes about a second
-OPENING = '<!doctype html>\n<html lang="en" data-kind="ferrypilot replay report">\n'
-HEAD = """<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<title>ferrypilot replay report</title>
-<style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #16202a; max-width: 76rem; margin: 2rem auto;
-       padding: 0 1rem }
-h2 { margin-top: 2.5rem; padding-top: 1rem; border-top: 2px solid #16202a }
-h3 { margin-bottom: .3rem }
-img { width: 100% }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; vertical-align: top; padding: .25rem 1.2rem .25rem 0;
-         border-bottom: 1px solid #d9dee3 }
-th, .note { color: #55616c }
-.danger { color: #b00016; font-weight: 600 }
-</style>
-<h1>Replay report</h1>
-<p class="note">From ferrypilot, which is uncertified decision support. Times are UTC.</p>
-"""
 
 
-def _text(value: object) -> str:
-    return escape(printable("–" if value is None else str(value)))
+@dataclass
+class Outage:
+    start: str
+    what: str
+    why: str
+    duration_s: int = 0
 
 
-def _table(
-    title: str, headings: Sequence[str], rows: Iterable[tuple[bool, Sequence[object]]]
-) -> str:
-    """Each row says first whether to mark it as a danger. No rows, no table."""
-    body = "".join(
-        ('<tr class="danger">' if danger else "<tr>")
-        + "".join(f"<td>{_text(cell)}" for cell in cells)
-        + "\n"
-        for danger, cells in rows
-    )
-    head = "".join(f"<th>{heading}" for heading in headings)
-    return body and f"<h3>{title}</h3>\n<table><tr>{head}\n{body}</table>\n"
+def _troubles(record: dict[str, Any]) -> dict[str, str]:
+    health, handover = record["health"], record["handover"]
+    found = {f"Input {s['name']}": s["state"] for s in health["sources"] if s["state"] != "ok"}
+    found["Advice"] = handover["state"] == "unavailable" and handover["reason"]
+    found["Traffic"] = health["blind"] or (health["ais_silent"] and "AIS is silent")
+    return {what: why for what, why in found.items() if why}
 
 
-def _encounters(encounters: list[Encounter]) -> str:
-    def row(e: Encounter) -> tuple[bool, Sequence[object]]:
-        closest = f"{e.closest_m:.0f} m{', inside the domain' * (e.grade == 1)}"
-        usual = e.pattern and f"{e.pattern} ({e.bow_probability:.0%} ahead)"
-        kind = e.encounter and e.encounter.replace("_", " ")
-        cells = (
-            clock(e.closest_time),
-            ship_label(e.name, e.id),
-            kind,
-            closest,
-            f"{e.domain_m:.0f} m",
-        )
-        return e.grade == 1, (*cells, e.passed, e.plan_side, usual, e.alert)
-
-    headings = "Closest at", "Ship", "Situation", "Closest", "Domain", "Passed", "Advised"
-    return _table("Encounters", (*headings, "Masters usually", "Alert"), map(row, encounters))
-
-
-def _orders(orders: list[Order]) -> str:
-    def row(order: Order) -> tuple[bool, Sequence[object]]:
-        advised = f"{round(order.course_deg) % 360:03d}°, {order.speed_kn:.1f} kn"
-        steered = f"{round(order.steered_deg) % 360:03d}°, {order.steered_kn:.1f} kn"
-        cells = clock(order.time), order.text, duration(order.held_s), advised, steered
-        return False, (*cells, "yes" if order.followed else "no")
-
-    headings = "Time", "Order", "Stood for", "Advised at its end", "Made good", "Agree"
-    return _table("Advice against what was steered", headings, map(row, orders))
-
-
-def _events(title: str, entries: list[Entry], when: Callable[[str], str]) -> str:
-    rows = ((e.kind == "alarm", (when(e.time), e.kind.replace("_", " "), e.text)) for e in entries)
-    return _table(title, ("Time", "What", "Why"), rows)
+def _listed(crossing: Crossing) -> list[Encounter]:
+    """Those that mattered, and the nearest of the rest, which other tables may name."""
+    nearest = closest_of(crossing.encounters, len(plots.COLOURS))
+    return [e for e in crossing.encounters if e.notable or e in nearest]
 
 
 class _Report:
-    """Each crossing is written out as it ends, so a long log takes no more memory."""
+    """Each crossing is drawn and written out as it ends, so that its tracks need not be kept."""
 
     def __init__(self, playback: Playback, sections: IO[str]) -> None:
         self._playback, self._sections = playback, sections
-        self._summary = Summary()
-        self._crossing: Crossing | None = None
-        self._berth: str | None = None
-        self._contents: list[str] = []
-        self._troubles: list[Entry] = []
-        self._trouble: dict[str, str] = {}
+        self._figures = Figures()
+        self._open: tuple[Crossing, Tracks] | None = None
+        self._outages: list[Outage] = []
+        self._going_on: dict[str, Outage] = {}
 
     def add(self, item: Slice) -> None:
-        record, news = item.record, self._summary.add(item)
-        self._note_inputs(item)
-        if self._crossing and not self._crossing.goes_on(item):
-            self.end_crossing()
-        berth = record["route"]["berth"]
-        if berth or item.scene.afresh:
-            self._berth = berth
-        if self._crossing is None and not berth and record["own"]:
-            self._crossing = Crossing(item, self._berth, self._playback.engine.water)
-            self._berth = None
-        if self._crossing:
-            self._crossing.add(item, news)
+        self._figures.add(item)
+        self._note_outages(item.record)
+        crossing = self._figures.crossing
+        if self._open and self._open[0] is not crossing:
+            self._write_crossing()
+        if crossing:
+            self._open = self._open or (crossing, Tracks(item))
+            self._open[1].add(item)
 
-    def _note_inputs(self, item: Slice) -> None:
-        health, handover = item.record["health"], item.record["handover"]
-        now = {s["name"]: s["state"] for s in health["sources"] if s["state"] != "ok"}
-        if health["ais_silent"]:
-            now["AIS"] = "silent"
-        if handover["state"] == "unavailable":
-            now["advice"] = f"unavailable: {handover['reason']}"
-        for name in sorted(now.keys() ^ self._trouble.keys()):
-            self._troubles.append(Entry(item.record["time"], name, now.get(name, "back")))
-        self._trouble = now
+    def _note_outages(self, record: dict[str, Any]) -> None:
+        before, self._going_on = self._going_on, {}
+        for what, why in _troubles(record).items():
+            if (outage := before.get(what)) is None:
+                self._outages.append(outage := Outage(record["time"], what, why))
+            outage.duration_s += SLICE_S
+            self._going_on[what] = outage
 
-    def end_crossing(self) -> None:
-        crossing, self._crossing = self._crossing, None
-        if crossing is None or not ((encounters := crossing.encounters()) or crossing.moved):
+    def _write_crossing(self) -> None:
+        ended, self._open, kept = self._open, None, self._figures.crossings
+        if not (ended and kept and kept[-1] is ended[0]):
             return
-        number, title = len(self._contents) + 1, _text(crossing.title)
-        closest_m = min((encounter.closest_m for encounter in encounters), default=None)
-        gist = "" if closest_m is None else f", closest {closest_m:.0f} m"
-        self._contents.append(
-            f'<li><a href="#crossing-{number}">{title}</a>: '
-            f"{count(len(encounters), 'encounter')}{gist}\n"
+        crossing, tracks = ended
+        listed, water = _listed(crossing), self._playback.engine.water
+        plot = tracks.plot(crossing, listed, water) if len(kept) <= MOST_DRAWN else None
+        section = render(
+            "report/templates/crossing.html",
+            number=len(kept),
+            crossing=crossing,
+            encounters=listed,
+            drawing=plot and plots.rendered(plots.draw_plot(plot), "svg"),
+            most_drawn=MOST_DRAWN,
         )
-        picture = f'<p class="note">Only the first {MOST_DRAWN} crossings are drawn.</p>'
-        if number <= MOST_DRAWN:
-            svg = b64encode(crossing.drawing()).decode()
-            alt = "Tracks, course, speed, distance, DCPA and TCPA"
-            picture = f'<img alt="{alt}" src="data:image/svg+xml;base64,{svg}">'
-        self._sections.write(
-            f'<h2 id="crossing-{number}">{number}. {title}</h2>\n{picture}\n'
-            + _encounters(encounters)
-            + _orders(crossing.orders)
-            + _events("Handover and alerts", crossing.events, clock)
+        self._sections.write(section)
+
+    def finish(self) -> Iterator[str]:
+        figures, versions = self._figures, self._playback.engine.versions
+        figures.finish()
+        self._write_crossing()
+        self._sections.seek(0)
+        models = [f"{name} {version}" for name, version in versions.items() if version]
+        return pieces(
+            "report/templates/replay.html",
+            lacks=self._playback.lacks,
+            totals=[*summary.totals(figures), ("Models", models)],
+            headings=summary.CROSSING_HEADINGS,
+            crossings=[summary.crossing_row(crossing) for crossing in figures.crossings],
+            followed=(FOLLOWED_DEG, FOLLOWED_KN),
+            sections=map(Markup, self._sections),
+            sources=figures.last["health"]["sources"],
+            outages=self._outages,
         )
-
-    def overview(self) -> str:
-        versions = self._playback.engine.versions.items()
-        totals = [
-            *self._summary.totals(),
-            ("Models", [f"{name} {version}" for name, version in versions if version]),
-            ("Lacks", self._playback.lacks),
-        ]
-        rows = "".join(
-            f"<tr><th>{heading}<td>{'<br>'.join(map(_text, lines))}\n"
-            for heading, lines in totals
-            if lines
-        )
-        contents = f"<ol>\n{''.join(self._contents)}</ol>" if self._contents else "<p>None.</p>"
-        return f"<table>{rows}</table>\n<h3>Crossings</h3>\n{contents}\n"
-
-    def input_health(self) -> str:
-        def listed(counts: dict[str, int]) -> str | None:
-            return ", ".join(f"{name}: {number:,}" for name, number in counts.items()) or None
-
-        rows = [
-            (False, (s["name"], s["state"], listed(s["sentences"]), listed(s["rejects"])))
-            for s in self._summary.last["health"]["sources"]
-        ]
-        sources = _table("Sources", ("Input", "At the end", "Sentences", "Rejected"), rows)
-        outages = _events("Outages", self._troubles, moment) or "<p>No outages.</p>"
-        return f"<h2>Input health</h2>\n{sources}{outages}\n"
 
 
 @contextmanager
 def reporting(path: Path, playback: Playback) -> Iterator[Callable[[Slice], None]]:
     with (
-        replacing(path, OPENING) as file,
+        replacing(path, opening("replay")) as file,
         tempfile.TemporaryFile("w+", encoding="utf-8") as sections,
     ):
         report = _Report(playback, sections)
         yield report.add
-        report.end_crossing()
-        file.write(HEAD + report.overview())
-        sections.seek(0)
-        shutil.copyfileobj(sections, file)
-        file.write(report.input_health() + "</html>\n")
+        file.writelines(report.finish())

@@ -8,7 +8,7 @@ import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from markupsafe import Markup
 
-from onboard.text import printable
+from onboard.text import clock, duration, moment, printable
 
 MISSING = "–"
 
@@ -48,6 +48,9 @@ _TEMPLATES.filters |= {
     "number": _number,
     "course": lambda deg: MISSING if deg is None else f"{round(deg) % 360:03d}°",
     "percent": lambda share, places=0: MISSING if share is None else f"{share:.{places}%}",
+    "clock": clock,
+    "moment": moment,
+    "duration": duration,
     "json": _json,
     "image": _image,
 }

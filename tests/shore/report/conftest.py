@@ -1,0 +1,1 @@
+from tests.support.reports import browser, page  # noqa: F401
