@@ -60,7 +60,7 @@ class Daemon:
         self._clock = clock or Clock()
         self._engine = Engine(settings, patient=True)
         self._recent = Recent(state, self._clock)
-        self._recalled = self._recall()
+        self._recalled: list[Event] | None = self._recall()
         self.display = Display(settings, self._engine, self._submit)
         self._feeds = [Feed(spec, self.take, self._clock, trainer) for spec in settings.inputs]
         self._memory, self._faults = Memory(state), Faults()
@@ -163,7 +163,11 @@ class Daemon:
     def _header(self, run: str) -> bytes:
         if self._models[0] != self._engine.versions:  # one was refused, and has been mended
             self._models = self._engine.versions, attachments.models_of(self._settings)
-        recalled, self._recalled = self._recalled, []
+        # A later file has the minutes before it too, so that it can be replayed alone.
+        recalled, self._recalled = self._recalled, None
+        if recalled is None:
+            failing = self._recorder is not None and self._recorder.fault
+            recalled = [] if failing else self._recent.load()[:-1]
         return recording.header(
             run,
             self._settings,
