@@ -40,6 +40,7 @@ from onboard.picture.geometry.outlines import Outlines, outlines
 from onboard.picture.scene import Own, Scene
 
 _NEAR_M = 1000
+_BANK_WITHIN = 0.12  # of the crossing: an end that is this near the shore is at a bank
 _MOST_CROSSINGS = 24
 _LATCHED_S = 150  # the side of a later passing does not show in her course yet
 log = logging.getLogger(__name__)
@@ -103,7 +104,10 @@ class Adviser:
     def _begin(self, scene: Scene, own: Own, brief: Brief, crossing: Crossing) -> Framing:
         first = brief.leg.waypoints[0] if brief.leg else brief.berth or own
         ends = (first.lat, first.lon), (brief.destination.lat, brief.destination.lon)
-        self._ship.cross(scene.time_s, crossing.frame, *ends)
+        ends_m = crossing.frame.to_metres(*zip(*ends, strict=True))
+        fairway = crossing.fairway(crossing.frame.to_metres(own.lat, own.lon))
+        by_the_shore = fairway.clearance_m(ends_m).max() < _BANK_WITHIN * norm(ends_m[0])
+        self._ship.cross(scene.time_s, crossing.frame, *ends, bool(by_the_shore))
         self._search, self._reasons, self._sides = Search(), Reasons(), dict[int, bool]()
         self._orders.forget()
         return Framing(crossing, self._tuning, bool(self._settings.ship.double_ended))
@@ -131,8 +135,6 @@ class Adviser:
             self._search = Search()
         elif zone and zone.zone_speed_kn:
             order = Way(order.heading_deg, min(order.speed_mps, zone.zone_speed_kn * KNOT_MPS))
-        if problem.own_way and orders.answered(problem):
-            ship.helm.taken_up()
         by_eye = not problem.berthed and bool(zone or framing.backing)
         new = orders.give(now_s, problem, order, by_eye=by_eye)
         ship.helm.give(ship.handling, now_s, ship.motion, order)

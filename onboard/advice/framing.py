@@ -131,7 +131,7 @@ class Framing:
             start_m = np.zeros(2)  # she arrives before a new order could act
 
         cruise_mps, zone = crossing.cruise_mps, crossing.zone(here_m)
-        own_way = helm.own_way and not (leaving or zone)
+        own_way = helm.own_way and not (leaving or zone or helm.answering)
         if own_way:
             order = Way(round(start.way.heading_deg), present.speed_mps)
             if present.speed_mps > _LEAST_OWN_WAY * cruise_mps:

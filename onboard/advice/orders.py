@@ -5,7 +5,6 @@ from onboard.advice.problem import Problem
 from onboard.geo import signed_deg
 
 _RENEWED_DEG = 25.0  # a master who has let an order pass hears it again once it has moved so far
-_ANSWERED_DEG = 12.0  # an order this large, once steered, shows that he is following again
 
 
 class Orders:
@@ -17,13 +16,6 @@ class Orders:
         self._standing: Way | None = None
         self.given_s: float | None = None
         self.turn_deg = 0.0  # what it asked for when it was given
-
-    def answered(self, problem: Problem) -> bool:
-        """Whether she has come to a heading that was asked for, and was a real alteration."""
-        if self._standing is None or abs(self.turn_deg) < _ANSWERED_DEG:
-            return False
-        headings_deg = problem.present.heading_deg, problem.start.heading_deg
-        return all(abs(signed_deg(h - self._standing.heading_deg)) < 2 for h in headings_deg)
 
     def give(self, now_s: float, problem: Problem, order: Way, *, by_eye: bool) -> bool:
         """Whether the navigator is being asked for something new."""

@@ -27,7 +27,7 @@ class Tuning:
     discomfort_s: float = 60  # for coming within the wider berth that caution asks for
     usual_economy: float = 0.7  # the economy weight at which no wider berth is asked for
     # Crossing ahead
-    bow_cut_s: float = 140
+    bow_cut_s: float = 200
     bow_margin_s: float = 12  # of her run, beyond the room that she is owed
     against_habit_s: float = 3  # passing ahead, with room, where masters pass astern
     casting_off_s: float = 25  # how long leave to go must stay good
@@ -40,6 +40,7 @@ class Tuning:
     # Rules
     wrong_side_s: float = 250
     wrong_turn_s: float = 200  # where a rule forbids it; less where it is only discouraged
+    putting_off: float = 0.15  # Rule 16: for each second that a give-way ship holds on
     not_standing_on_s: float = 200
     standing_on_sizes: float = 3.0  # a stand-on ship acts with this many domains' run in hand
     seen_deg: float = 20  # Rule 8: an alteration must be large enough for the target to see

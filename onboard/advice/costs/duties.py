@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
+from onboard.advice.rollout.plans import DURATION
 from onboard.advice.rules.duty import Duty
 from onboard.geo import Array, signed_deg
 
@@ -28,18 +29,23 @@ def _breaches_s(voyages: Voyages) -> Array | None:
     cost_s = np.zeros((len(targets), len(rollouts.plans)), np.float32)
     # Where the way home bends, to follow it is no turn for her.
     straight = not problem.guide.aim(problem.start_m[None]).any()
-    turning = rollouts.sailed & (~rollouts.homing | (straight & (rollouts.plans.used > 0)))
+    turning = rollouts.sailed & (~rollouts.homing | straight)
+    off_home_deg = signed_deg(legs.ordered_deg - np.float32(problem.home_deg))
+    holds_on = (np.abs(off_home_deg[0]) < 2 * _TURN_DEG) & (legs.ordered_mps[0] >= problem.full_mps - 0.01)
+    waits_s = holds_on * rollouts.plans.legs[:, 0, DURATION] / np.float32(problem.time_scale)
     for row, duty in owed:
         step, closest_m = passes.closest_step[row], passes.distance_m[:, row].min(0)
         meeting = (_MEETING_SIZES - closest_m / targets.size_m[row]).clip(0, 2) / 2
         meeting = np.maximum(meeting * np.maximum(targets.trust[row, step], 0.3), duty.agreed)
         if weight := duty.port_turn or duty.starboard_turn:
             hand = -1 if duty.port_turn else 1
-            off_home = hand * signed_deg(legs.ordered_deg - np.float32(problem.home_deg))
-            off_first = hand * signed_deg(legs.ordered_deg - np.float32(duty.heading_deg))
-            turned = (np.minimum(off_home, off_first) / _TURN_DEG - 1).clip(0, 1) * turning
+            off_deg = hand * signed_deg(legs.ordered_deg - np.float32(duty.heading_deg))
+            off_deg = off_deg if straight else np.minimum(off_deg, hand * off_home_deg)
+            turned = (off_deg / _TURN_DEG - 1).clip(0, 1) * turning
             before = legs.time_s < voyages.times_s[step] - problem.handling.turn_lag_s
             cost_s[row] += meeting * weight * tuning.wrong_turn_s * (turned * before).max(0)
+        if not (duty.stands_on or voyages.commitments.stand_on_for_s):  # Rule 16: in good time
+            cost_s[row] += meeting * tuning.putting_off * waits_s
         if duty.anticlockwise is not None:
             wrong = passes.anticlockwise[row] != duty.anticlockwise
             cost_s[row] += meeting * tuning.wrong_side_s * (1 + 3 * duty.agreed) * wrong
@@ -67,7 +73,7 @@ def _unseen_s(voyages: Voyages) -> Array | None:
 
 
 BREACHES = Term(
-    "rules", "takes the wrong side, or turns the wrong way, against a rule", _breaches_s
+    "rules", "acts late, or to the wrong side, under the rules", _breaches_s
 )
 NOT_STANDING_ON = Term("stand_on", "does not stand on (Rule 17)", _not_standing_on_s, "effort")
 UNSEEN = Term("unseen", "alters too little to be seen (Rule 8)", _unseen_s, "effort")

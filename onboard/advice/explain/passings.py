@@ -1,12 +1,25 @@
 """A judged plan as the display draws it: its track, and how it passes each target."""
 
+import math
+
 import numpy as np
 
 from onboard.advice.costs.term import Voyages
 from onboard.advice.result import Passing, Track
-from onboard.geo import pair
+from onboard.advice.problem import Problem
+from onboard.geo import Array, pair
+from onboard.picture.geometry.outlines import MAKING_WAY_MPS
 
+_MEETING_COSINE = -0.88
 _NEAR_SIZES, _CROSSED_SIZES = 1.2, 2.5  # times the policy radius
+
+
+def reciprocal(problem: Problem, velocity_mps: Array) -> bool:
+    """Whether a target is coming the other way, so that own ship meets her and does not cross."""
+    through_mps, home = velocity_mps - problem.current_mps, math.radians(problem.home_deg)
+    along_mps = through_mps[0] * math.sin(home) + through_mps[1] * math.cos(home)
+    under_way = math.hypot(*velocity_mps) > MAKING_WAY_MPS
+    return bool(under_way and along_mps < _MEETING_COSINE * math.hypot(*through_mps))
 
 
 def track(voyages: Voyages, plan: int) -> Track:
@@ -31,6 +44,10 @@ def passings(voyages: Voyages, plan: int, named: set[int]) -> list[Passing]:
         if near[row] > _CROSSED_SIZES and ship not in named:
             continue
         met = passes.one(row, plan)
+        velocity_mps, ahead_m = targets.velocity_mps[row], passes.bow_crossing[0][row, plan]
+        cut = ahead_m < targets.outlines.room_ahead_m[row]
+        if reciprocal(voyages.problem, velocity_mps) and not cut:
+            met = met._replace(side="port" if passes.anticlockwise[row, plan] else "starboard")
         crosses = met.side in ("ahead", "astern")
         still_near = met.in_s > 0 or gaps[row] < _NEAR_SIZES
         if not (still_near and (ship in named or crosses or near[row] < _NEAR_SIZES)):

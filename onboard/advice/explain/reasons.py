@@ -7,7 +7,7 @@ import numpy as np
 
 from onboard.advice.costs import separation, water
 from onboard.advice.costs.term import Term
-from onboard.advice.explain.passings import passings
+from onboard.advice.explain.passings import passings, reciprocal
 from onboard.advice.explain.words import Action
 from onboard.advice.result import Passing
 from onboard.advice.rollout.plans import DIRECT
@@ -20,7 +20,6 @@ from onboard.picture.geometry.passes import Side
 Namer = Callable[[int], str]
 _TROUBLING_S = 3.0  # a smaller saving is no reason for anything
 _OUTWEIGHED = 4.0  # another target takes over the reason once she costs this many times more
-_MEETING_COSINE = -0.8
 _SIGNALLED_DEG = 5
 _PASSING = {
     "ahead": "pass ahead of {}",
@@ -145,13 +144,12 @@ class Reasons:
     def _passing(verdicts: Verdicts, plan: int, passing: Passing, name: Namer) -> Reason:
         voyages, ship, side = verdicts.voyages, passing["id"], passing["side"]
         row, duty = voyages.targets.ids.tolist().index(ship), voyages.commitments.duties.get(ship)
-        velocity_mps, home = voyages.targets.velocity_mps[row], np.radians(voyages.problem.home_deg)
+        velocity_mps = voyages.targets.velocity_mps[row]
         text = _PASSING[side].format(name(ship))
         if norm(velocity_mps) < 2 * STOPPED_MPS:
             stops = (voyages.rollouts.legs.ordered_mps[:, plan] == 0).any()
             return Reason(f"wait for {name(ship)} to clear" if stops else text, ship)
-        along_mps = velocity_mps @ [np.sin(home), np.cos(home)]
-        if side in ("port", "starboard") and along_mps < _MEETING_COSINE * norm(velocity_mps):
+        if side in ("port", "starboard") and reciprocal(voyages.problem, velocity_mps):
             text = f"pass {name(ship)} {side} to {side}"
         if voyages.targets.outlines.tow_m[row] and side == "astern":
             text += " and her tow"

@@ -1,6 +1,7 @@
 """The current along one crossing, from where own ship heads and where she goes."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,22 +11,29 @@ from onboard.geo import Array, bearing_deg, norm, vector
 _SHARES = np.linspace(0, 1, 13)  # the places, from one end of the crossing to the other
 _KNOTS = len(_SHARES)
 _TIDE_TURNS_S = 3000.0  # what was seen fades over this time
-_SLACK_MPS = 0.1  # anything less is compass error, leeway or noise
+_SLACK_MPS = 0.04  # anything less is compass error, leeway or noise
 _SPEED = 2 * _KNOTS  # in the state, after the current along the line and across it
 
 
-def _prior(even_mps: float, stream_mps: float, eddy_mps: float) -> Array:
-    """An even part, a stream that is strongest midway between banks near the ends, and eddies."""
-    banks = [(first, last) for first in (-0.1, 0, 0.1, 0.22) for last in (0.78, 0.9, 1, 1.1)]
-    streams = np.array([(_SHARES - first) * (last - _SHARES) for first, last in banks]).clip(0)
-    streams /= streams.max(1, keepdims=True)
+def _covariance(mps: tuple[float, float, float], banks: tuple[float, ...]) -> Array:
+    """An even part, a stream that is strongest midway between two banks, and eddies.
+
+    `banks` are the shares of the line, from each end, at which a bank may be.
+    """
+    humps = np.array([(_SHARES - near) * (1 - far - _SHARES) for near in banks for far in banks])
+    humps = humps.clip(0) / humps.max(1, keepdims=True)
+    streams = np.concatenate([slack + (1 - slack) * humps for slack in (0.1, 0.3)])
     eddies = np.exp(-(((_SHARES[:, None] - _SHARES) / 0.2) ** 2))
-    return even_mps**2 + stream_mps**2 * streams.T @ streams / len(banks) + eddy_mps**2 * eddies
+    return np.tensordot(np.square(mps), [1 + 0 * eddies, streams.T @ streams / len(streams), eddies], 1)
 
 
-_PRIOR = np.zeros((_SPEED + 1, _SPEED + 1))
-_PRIOR[:_KNOTS, :_KNOTS] = _prior(0.35, 0.2, 0.06)
-_PRIOR[_KNOTS:-1, _KNOTS:-1] = _prior(0.6, 0.8, 0.12)
+@cache
+def _prior(bank_to_bank: bool) -> Array:
+    banks = (-0.03, 0.05) if bank_to_bank else (-0.1, 0.0, 0.1, 0.25)
+    prior = np.zeros((_SPEED + 1, _SPEED + 1))
+    prior[:_KNOTS, :_KNOTS] = _covariance((0.15 if bank_to_bank else 0.35, 0.15, 0.04), banks)
+    prior[_KNOTS:-1, _KNOTS:-1] = _covariance((0.15 if bank_to_bank else 0.5, 0.9, 0.06), banks)
+    return prior
 
 
 class Current:
@@ -36,10 +44,11 @@ class Current:
     given as `shares` of the line.
     """
 
-    def __init__(self, line_deg: float, time_s: float, guess_mps: Array) -> None:
+    def __init__(self, line_deg: float, time_s: float, guess_mps: Array, bank_to_bank: bool) -> None:
         self._axes = vector(1.0, line_deg + np.array([0, 90]))
         self._state = np.append(np.repeat(self._axes @ guess_mps, _KNOTS), 0.0)
-        self._doubt, self._time_s = _PRIOR.copy(), time_s
+        self._bank_to_bank, self._prior = bank_to_bank, _prior(bank_to_bank)
+        self._doubt, self._time_s = self._prior.copy(), time_s
         self._strongest_mps = float(norm(guess_mps))
 
     @property
@@ -59,7 +68,7 @@ class Current:
         kept = math.exp(-abs(now_s - self._time_s) / _TIDE_TURNS_S)
         self._time_s, self._strongest_mps = now_s, self._strongest_mps * kept**10
         self._state[:-1] *= kept
-        self._doubt = self._doubt * kept**2 + _PRIOR * (1 - kept**2)
+        self._doubt = self._doubt * kept**2 + self._prior * (1 - kept**2)
         self._state[_SPEED] += gained_mps
         self._doubt[_SPEED, _SPEED] = min(self._doubt[_SPEED, _SPEED] + error_mps**2, 1e4)
 
@@ -78,21 +87,22 @@ class Current:
         """Take her velocity over the ground, and the direction that she goes through the water."""
         near = np.maximum(1 - np.abs(_SHARES - min(max(share, 0), 1)) * (_KNOTS - 1), 0)
         speed_mps = math.hypot(*ground_mps)
-        abeam_error_mps = 0.04 + speed_mps * math.radians(0.6 + track_error_deg)
+        abeam_error_mps = 0.02 + speed_mps * math.radians(0.6 + track_error_deg)
         ahead, abeam = vector(1.0, track_deg + np.array([0, 90]))
         for way, own, error_mps in ((abeam, 0, abeam_error_mps), (ahead, 1, 0.06)):
             seen = np.append((self._axes @ way)[:, None] * near, own)
             self._measure(seen, ground_mps @ way, error_mps)
-        seen_mps = float(norm(self.raw_mps(share))) - 0.006 * speed_mps
+        seen_mps = float(norm(self.raw_mps(share))) - 0.012 * speed_mps
         self._strongest_mps = max(self._strongest_mps, seen_mps)
 
     def learned(self) -> dict[str, Any]:
         line_deg = round(float(bearing_deg(self._axes[0])), 1)
-        return {"line_deg": line_deg, "time_s": self._time_s, "mps": self._state.round(2).tolist()}
+        state = {"time_s": self._time_s, "mps": self._state.round(2).tolist()}
+        return {"line_deg": line_deg, "bank_to_bank": self._bank_to_bank, **state}
 
     @classmethod
     def restored(cls, learned: dict[str, Any]) -> "Current":
-        current = cls(learned["line_deg"], learned["time_s"], np.zeros(2))
+        current = cls(learned["line_deg"], learned["time_s"], np.zeros(2), learned["bank_to_bank"])
         current._state = np.reshape(learned["mps"], current._state.shape).astype(float)
         current._doubt *= 0.25
         current._strongest_mps = float(np.abs(current._state[:-1]).max())

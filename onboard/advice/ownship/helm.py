@@ -55,6 +55,7 @@ class Helm:
         self._followed_s = math.inf
         self._unasked_deg = 0.0
         self.following = True
+        self.answering = False  # she is swinging towards the order
         self.own_way = own_way  # the master steers as he thinks best
 
     @property
@@ -84,30 +85,34 @@ class Helm:
         turned_deg = signed_deg(motion.heading_deg - before.heading_deg)
         asked_deg = signed_deg(expected.heading_deg - before.heading_deg)
         asked_mps = expected.speed_mps - before.speed_mps
-        if abs(asked_deg) > _ASKED_DEG:
+        order = self._given[-1][1]
+        on_heading = abs(signed_deg(motion.heading_deg - order.heading_deg)) < 2 * _ASKED_DEG
+        on_speed = abs(order.speed_mps - before.speed_mps) < max(0.5, 0.12 * order.speed_mps)
+        if self.answering and on_heading:
+            if abs(turned_deg) < _ASKED_DEG:  # he has come to a course that he was asked for
+                self.own_way = self.answering = False
+        elif abs(asked_deg) > _ASKED_DEG:
             self.following = turned_deg / asked_deg > _ANSWERED
             self._speed_taken |= self.following
-        elif abs(asked_mps) > _ASKED_MPS and not self._speed_taken:
+            asked = abs(signed_deg(order.heading_deg - before.heading_deg)) > _UNASKED_DEG
+            self.answering = self.following and (asked or self.answering)
+        elif abs(asked_mps) > _ASKED_MPS and not (self._speed_taken or on_speed):
             answered = (motion.speed_mps - before.speed_mps) / asked_mps > _ANSWERED
             self.following = self._speed_taken = answered
-        elif self.order and abs(signed_deg(motion.heading_deg - self.order[0])) < _ASKED_DEG:
-            self.following |= self._speed_taken or abs(asked_mps) <= _ASKED_MPS
-        self._watch_master(now_s, motion, before, turned_deg)
+        elif on_heading:
+            self.following |= self._speed_taken or on_speed
+        if self.following or on_heading:
+            self._followed_s = now_s
+        self._watch_master(now_s, before, turned_deg)
 
-    def _watch_master(self, now_s: float, motion: Motion, before: Motion, turned: float) -> None:
+    def _watch_master(self, now_s: float, before: Motion, turned: float) -> None:
         recent = [order for given_s, order in self._given if given_s > now_s - _RECENT_S]
         recent.append((self.order_at(now_s - _RECENT_S) or self._given[0])[1])
         asked = [signed_deg(order.heading_deg - before.heading_deg) for order in recent]
         towards = any(to_turn * turned > 0 for to_turn in asked)
         self._unasked_deg = 0.8 * self._unasked_deg + (0 if towards else turned)
-        if self.following:
-            self._followed_s = now_s
         if abs(self._unasked_deg) > _UNASKED_DEG or now_s - self._followed_s > _PATIENCE_S:
             self.own_way, self._unasked_deg = True, 0.0
-
-    def taken_up(self) -> None:
-        """The master has come to a course that he was asked for."""
-        self.own_way, self.following = False, True
 
     def _run(
         self, handling: Handling, now_s: float, motion: Motion, seconds: int, *, obeying: bool
@@ -128,7 +133,7 @@ class Helm:
     def start(self, handling: Handling, now_s: float, motion: Motion) -> Start:
         """A helm that has not taken up the last order is expected to hold on until the next."""
         delay_s = round(handling.helm_delay_s)
-        obeying = self.following and not self.own_way
+        obeying = self.following and (self.answering or not self.own_way)
         (heading, speed, swing, slide), made_m = self._run(
             handling, now_s, motion, delay_s, obeying=obeying
         )

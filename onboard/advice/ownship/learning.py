@@ -71,7 +71,7 @@ class Learner:
         self._acceleration = Running(settings.acceleration_mps2)
         self._turn: _Turn | None = None
         self._steady: tuple[float, float] | None = None
-        self._pushed_mps2 = 0.0
+        self._pushed_mps2, self._was_late = 0.0, False
         self._conclude()
 
     @property
@@ -187,9 +187,13 @@ class Learner:
             return
         onsets = _weights(self._turn_prior - turn.misfit).sum((1, 2))
         delay_s = max(turn.steady_s + float(onsets @ _ONSETS_S) - turn.given_s, 0)
-        if delay_s < _LONGEST_DELAY_S:  # after that, the order was being ignored
-            self._delay_variance.add((delay_s - self._delay_s.value) ** 2)
+        usual_s = self._delay_s.value
+        late = delay_s > usual_s + 1.5 * math.sqrt(self._delay_variance.value)
+        # An order may be left for a while and then taken up, so lateness must show twice running.
+        if not late or (self._was_late and delay_s < _LONGEST_DELAY_S):
+            self._delay_variance.add((delay_s - usual_s) ** 2)
             self._delay_s.add(delay_s)
+        self._was_late = late
 
     def interrupt(self) -> None:
         self._turn = self._steady = None

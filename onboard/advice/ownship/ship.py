@@ -48,14 +48,14 @@ class OwnShip:
         late = not (self.helm.following or self.helm.own_way)
         return math.hypot(self.learner.timing_error_s, late * SLICE_S)
 
-    def cross(self, now_s: float, frame: Frame, origin: Place, destination: Place) -> None:
+    def cross(self, now_s: float, frame: Frame, origin: Place, destination: Place, bank_to_bank: bool) -> None:
         """Begin a crossing. Positions are in `frame` from now on."""
         ends = tuple(sorted((origin, destination)))
         self._first_m, last_m = frame.to_metres(*zip(*ends, strict=True))
         line_m = last_m - self._first_m
         self._per_m = line_m / max(line_m @ line_m, 1.0)
         known = self._currents.pop(ends, None)
-        self._current = known or Current(float(bearing_deg(line_m)), now_s, self.current_mps)
+        self._current = known or Current(float(bearing_deg(line_m)), now_s, self.current_mps, bank_to_bank)
         self._currents[ends] = self._current
         if len(self._currents) > _MOST_CROSSINGS:
             del self._currents[next(iter(self._currents))]

@@ -129,7 +129,7 @@ class Duties:
                 if not (ship in brief.agreed or (seen.kind[row] and (risk[row] or signalled[row]))):
                     continue
                 aspect = seen.off_bow_deg[row], seen.crosses_to_port[row]
-                held = _Held(Encounter(seen.kind[row]), *aspect, problem.start.heading_deg)
+                held = _Held(Encounter(seen.kind[row]), *aspect, _reference_deg(problem, aspect[0]))
             if not seen.closing[row]:
                 continue
             held.risk |= bool(risk[row])
@@ -179,6 +179,12 @@ class Duties:
         )
         rules = [rule.duty for rule in (_INLAND if inland else _AT_SEA) if held.risk]
         return next((duty for rule in (*_SIGNALS, *rules) if (duty := rule(meeting))), None)
+
+
+def _reference_deg(problem: Problem, off_bow_deg: float) -> float:
+    """The heading from which a forbidden turn is counted. To come back from a detour is none."""
+    detour_deg = signed_deg(problem.start.heading_deg - problem.home_deg)
+    return problem.home_deg + (max if off_bow_deg >= 90 else min)(detour_deg, 0)
 
 
 def _acting_s(problem: Problem, targets: Targets, row: int) -> float:
