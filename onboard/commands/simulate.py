@@ -1,6 +1,7 @@
 """`ferrypilot simulate`."""
 
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -79,8 +80,10 @@ def simulate(
         )
     if write_config or export:
         _write(chosen, write_config, export)
+    elif feed and config:
+        _feed(chosen, config, plot, as_json)
     else:
-        _report(_sail(chosen, config if feed else None, nmea, as_json), plot, as_json)
+        _report(_sail(chosen, nmea, as_json), plot, as_json)
 
 
 def _write(scenario: "Scenario", settings: Path | None, export: Path | None) -> None:
@@ -99,26 +102,34 @@ def _write(scenario: "Scenario", settings: Path | None, export: Path | None) -> 
         print(f"Wrote {settings}")
 
 
-def _sail(scenario: "Scenario", daemon: Path | None, nmea: Path | None, quiet: bool) -> "Voyage":
+def _show(second: int, text: str) -> None:
+    from onboard.text import printable
+
+    print(f"{second:5} s  {printable(text)}", flush=True)
+
+
+def _sail(scenario: "Scenario", nmea: Path | None, quiet: bool) -> "Voyage":
+    from onboard.shore.simulation.voyage import sail
+
+    with nmea.open("x", encoding="ascii", newline="") if nmea else nullcontext() as log:
+        voyage = sail(scenario, nmea_log=log)
+    for entry in () if quiet else voyage.log:
+        _show(*entry)
+    return voyage
+
+
+def _feed(scenario: "Scenario", config: Path, plot: Path | None, as_json: bool) -> None:
+    """For a person, she lies stopped after her arrival, so that the display keeps its fix."""
     import asyncio
 
     from onboard.config import load_settings
-    from onboard.shore.simulation.voyage import sail
-    from onboard.text import printable
+    from onboard.shore.simulation.trainer import feed_daemon
 
-    def show(second: int, text: str) -> None:
-        if not quiet:
-            print(f"{second:5} s  {printable(text)}", flush=True)
-
-    if daemon:
-        from onboard.shore.simulation.trainer import feed_daemon
-
-        return asyncio.run(feed_daemon(scenario, load_settings(daemon), show))
-    with nmea.open("x", encoding="ascii", newline="") if nmea else nullcontext() as log:
-        voyage = sail(scenario, nmea_log=log)
-    for entry in voyage.log:
-        show(*entry)
-    return voyage
+    settings, report = load_settings(config), partial(_report, plot=plot, as_json=as_json)
+    if as_json:
+        report(asyncio.run(feed_daemon(scenario, settings, lambda second, text: None)))
+    else:
+        asyncio.run(feed_daemon(scenario, settings, _show, report))
 
 
 def _report(voyage: "Voyage", plot: Path | None, as_json: bool) -> None:

@@ -128,7 +128,7 @@ class _File(Table):
 
 
 def read_scenario(path: Path) -> Scenario:
-    values = read_toml(path)
+    values = read_toml(path, quoting=True)
     if values.get("format", FORMAT) != FORMAT:
         raise UserError(f"{path}: this release reads scenario format {FORMAT} only")
     if isinstance(values.get("water"), dict):
