@@ -14,9 +14,11 @@ from pathlib import Path
 import psutil
 
 from onboard.config import Settings
+from onboard.config.vessel import Ship
 from onboard.daemon import TICK_S, Daemon
 from onboard.events import SLICE_S, Command, Line, Tick
 from onboard.nmea import encode
+from onboard.service.fitness import HANDLING
 from onboard.service.systemd import start_log
 from tests.support.service import HOST, free_port, place, terminal
 
@@ -51,6 +53,7 @@ async def sail(folder, days):
     terminals = f"route.terminals = [{terminal('A', 0, 0)}, {terminal('B', 0, ACROSS_M)}]"
     settings = Settings(
         **tomllib.loads(terminals),
+        ship={key: getattr(Ship(), key) for key in HANDLING},
         inputs=[{"name": "net", "url": f"udp://{HOST}:{free_port()}"}],
         mqtt={"embedded_port": 0},
         display={"listen": f"{HOST}:0"},

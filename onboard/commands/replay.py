@@ -69,6 +69,8 @@ def replay(
     ] = False,
 ) -> None:
     """Run a log, or a ferry's AIS history, through the daemon's engine, and score the day."""
+    gc.set_threshold(100_000)  # imports and records make many objects, and hardly any cycles
+
     from onboard.config import Settings, load_settings
     from onboard.config.changes import changed_settings
     from onboard.feeds.logs import read_logs

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from onboard.bridge.alerts import iso_time
 from onboard.events import SLICE_S
 from onboard.geo import KNOT_MPS, Frame, signed_deg
 from onboard.picture.geometry.cpa import STOPPED_MPS
@@ -106,7 +107,8 @@ class Crossing:
     def add(self, item: Slice, news: list[Entry], sounds: int, terminal: str | None) -> None:
         """`terminal` is the one that own ship is at, moving or not."""
         record, own = item.record, item.scene.own
-        self.end, self.duration_s = record["time"], self.duration_s + SLICE_S
+        self.end = iso_time(item.time_s + SLICE_S)
+        self.duration_s = round(item.time_s + SLICE_S - self.start_s)
         self.events += [entry for entry in news if entry.kind != "order"]
         self.sounds += sounds
         self.destination = record["route"]["destination"] or self.destination
@@ -119,8 +121,8 @@ class Crossing:
         self.moved |= own.speed_mps > 2 * STOPPED_MPS
         if advice := record["advice"]:
             if not self.orders or any(entry.kind == "order" for entry in news):
-                self.orders.append(Order(self.end, advice["order_number"], advice["text"]))
-            self.orders[-1].stand(self.end, advice, own)
+                self.orders.append(Order(record["time"], advice["order_number"], advice["text"]))
+            self.orders[-1].stand(record["time"], advice, own)
             self.unsafe |= not advice["safe"]
         manoeuvring = terminal or record["route"].get("zone")
         if record["route"]["terminals"] and own.speed_mps >= ON_PASSAGE_MPS and not manoeuvring:

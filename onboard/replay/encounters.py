@@ -111,6 +111,7 @@ class _Spell:
         outline = outlines(traffic, berths_m, route["arrival_radius_m"])[row : row + 1]
         # Nothing is known of what happened in a gap, so each unbroken run is measured alone.
         runs = np.split(track, np.flatnonzero(np.diff(track[:, 0]) > SLICE_S) + 1)
+        runs = [_round_the_closest(run) for run in runs]
         passed, run = min(
             ((Passes(outline, *_tracks(run, own)).one(0, 0), run) for run in runs),
             key=lambda found: found[0].distance_m,
@@ -130,6 +131,12 @@ class _Spell:
         encounter.grade = int(cpa.grade(*limits_m))
         encounter.notable |= encounter.grade < 3 and not encounter.moored
         return encounter
+
+
+def _round_the_closest(run: Array) -> Array:
+    """To cross her old wake minutes later says nothing of how she was passed."""
+    closest_s = run[norm(run[:, 4:6]).argmin(), 0]
+    return run[np.abs(run[:, 0] - closest_s) <= OVER_AFTER_S]
 
 
 def _tracks(run: Array, own: Own) -> tuple[OwnTracks, Array]:

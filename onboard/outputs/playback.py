@@ -1,5 +1,0 @@
-"""Moved to `onboard.replay.playback`."""
-
-from onboard.replay.playback import Playback
-
-__all__ = ["Playback"]
