@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from onboard.config.sensors import Input
-from onboard.events import Line, SourceChange
+from onboard.events import Line, SourceChange, Tick
 from onboard.feeds import live
+from onboard.nmea.encode import SIMULATED_TAG
 from onboard.service.clock import Clock
+from tests.support.sensors import replay
 from tests.support.service import HOST, SerialPort, free_port, soon, udp
 
 SENTENCE = "$HEHDT,1.0,T*2E"
@@ -154,3 +156,23 @@ def test_multicast_and_broadcast(need, address, option):
         text=True,
     )
     assert run.stdout.split() == ["in/HE0001", SENTENCE] * 2, run.stderr
+
+
+def test_a_wrong_baud_rate_reads_garbled_and_a_simulator_is_refused(tmp_path):
+    async def scenario(data):
+        port.plug()
+        async with listening(f"serial://{port.path}?baud=38400") as heard:
+            port.send(data)
+            await soon(lambda: heard.lines)
+        port.close()
+        inputs = [{"name": "in", "url": f"serial://{port.path}"}]
+        scenes, _ = replay([*heard, Tick(heard[-1].clock_s + 25)], inputs=inputs)
+        return {(row["state"], row["detail"]) for s in scenes[1:] for row in s.health["sources"]}
+
+    with SerialPort(tmp_path / "gps") as port:
+        assert asyncio.run(scenario(b"\0\x80\xf8x\0" * 9)) == {
+            ("garbled", "bytes but no valid sentences: check the baud rate and the wiring")
+        }
+        assert asyncio.run(scenario(SIMULATED_TAG.encode() + DATA)) == {
+            ("garbled", "simulated sentences are refused: only a trainer takes them")
+        }
