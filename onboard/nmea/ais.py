@@ -18,8 +18,11 @@ _BITS = {
 ARMOUR = re.compile(r"[0-W`-w]+")
 _INLAND_SIZE = 200 << 6 | 10  # DAC 200, FI 10
 _SLOWEST_MPS, _FASTEST_MPS = KNOT_MPS, 50 * KNOT_MPS  # a buoy swings, and a helicopter flies
+_ROUTINE_BITS = 145  # up to the last field that is used
 _BLUE_SIGN = 2  # Inland AIS sends it as a special manoeuvre
 _SHORT, _LONG, _BAD_FIELD = map(Reject, ("short payload", "long payload", "bad field"))
+
+_Motion = tuple[float | None, float | None, float | None, float | None, float | None]
 
 
 def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
@@ -37,6 +40,8 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
         least = 162
     if not least <= size <= most:
         return _SHORT if size < least else _LONG
+    if kind <= 3 or kind == 18:
+        return _routine_position(bits.get(0, _ROUTINE_BITS), kind, own)
     message: Any = MSG_CLASS[kind].from_vector(bits)
     if kind == 8:
         length_m, beam_m = message.length, message.beam
@@ -61,24 +66,38 @@ def is_vessel(report: Position) -> bool:
     )
 
 
+def _routine_position(bits: int, kind: int, own: bool) -> Position:
+    """Types 1 to 3 and 18 are most of every log, and pyais's objects cost more than tracking."""
+    mmsi, status, blue_sign = bits >> 107 & 0x3FFF_FFFF, 15, False
+    if kind == 18:  # the same fields come 4 bits sooner
+        bits >>= 4
+    else:
+        status, blue_sign = bits >> 103 & 15, bits & 3 == _BLUE_SIGN
+    lat = (((bits >> 29 & 0x7FF_FFFF) ^ 0x400_0000) - 0x400_0000) / 600_000
+    lon = (((bits >> 56 & 0xFFF_FFFF) ^ 0x800_0000) - 0x800_0000) / 600_000
+    motion = _motion(lat, lon, (bits >> 85 & 1023) / 10, (bits >> 17 & 4095) / 10, bits >> 8 & 511)
+    return Position(mmsi, own, kind, *motion, bits >> 2 & 63, status, None, blue_sign)
+
+
 def _position(message: Any, kind: int, own: bool) -> Position:
-    lat, lon, speed_kn, course_deg = message.lat, message.lon, message.speed, message.course
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180) or lat == 0 == lon:
-        lat = lon = None
-    coarse = kind == 27
-    return Position(
-        message.mmsi,
-        own,
-        kind,
-        lat,
-        lon,
-        speed_kn * KNOT_MPS if speed_kn < (63 if coarse else 102.25) else None,
+    mmsi, lat, lon, speed_kn = message.mmsi, message.lat, message.lon, message.speed
+    if kind == 27:
+        motion = _motion(lat, lon, speed_kn if speed_kn < 63 else 102.3, message.course, 511)
+        return Position(mmsi, own, kind, *motion, 60, message.status)
+    motion = _motion(lat, lon, speed_kn, message.course, message.heading)
+    return Position(mmsi, own, kind, *motion, message.second, 15, _static(message, own))
+
+
+def _motion(
+    lat: float, lon: float, speed_kn: float, course_deg: float, heading_deg: float
+) -> _Motion:
+    placed = -90 <= lat <= 90 and -180 <= lon <= 180 and not lat == 0 == lon
+    return (
+        lat if placed else None,
+        lon if placed else None,
+        speed_kn * KNOT_MPS if speed_kn < 102.25 else None,
         course_deg if course_deg < 360 else None,
-        None if coarse or message.heading >= 360 else message.heading,
-        60 if coarse else message.second,
-        15 if kind in (18, 19) else message.status,
-        _static(message, own) if kind == 19 else None,
-        kind <= 3 and message.maneuver == _BLUE_SIGN,
+        heading_deg if heading_deg < 360 else None,
     )
 
 

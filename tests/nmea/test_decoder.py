@@ -36,6 +36,7 @@ def test_a_position_survives_encoding_and_agrees_with_pyais(lat, lon, speed, cou
     text = encode.ais_position(MMSI, lat, lon, speed, course, 7, time_s=NOON + 9, class_b=class_b)
     report, theirs = decode(text), pyais.decode(text, error_if_checksum_invalid=True)
     assert (report.lat, report.lon) == approx((lat, lon), abs=2e-6) == (theirs.lat, theirs.lon)
+    assert report.status == (15 if class_b else 0) and not report.blue_sign
     assert report.speed_mps == approx(speed, abs=0.03)
     assert abs(signed_deg(report.course_deg - course)) < 0.051
     assert (report.mmsi, report.heading_deg, report.second) == (MMSI, 7, 9)

@@ -145,7 +145,7 @@ def test_the_position_is_the_hulls_centre_and_a_convoy_has_its_true_size():
     )
     assert error_m(scenes[15], Vessel(915, 1203, 5, 270), 15, 0) < 1
     traffic = scenes[15].traffic
-    assert (traffic.length_m[0], traffic.beam_m[0], traffic.domain_m[0]) == (190, 22.8, 162.5)
+    assert (traffic.length_m[0], traffic.beam_m[0], traffic.domain_m[0]) == (190, 22.8, 1.5 * 79)
 
 
 def test_the_trail_is_the_last_five_minutes():
@@ -172,3 +172,11 @@ def test_a_target_across_the_date_line_is_near():
     traffic = watch(script, 25)[25].traffic
     assert traffic.position_m[0] == approx([692, 0], abs=1)
     assert traffic.lon[0] == approx(-179.9976, abs=2e-5)
+
+
+def test_what_she_says_of_herself_reaches_the_picture():
+    static = encode.ais_static(MMSI, "TUG", 30, 9, ship_type=52, draught_m=3.4)
+    report = CROSSER.ais(0, heading_deg=265, status=3, blue_sign=True)
+    traffic = with_own(lambda t: [*static, report], 0)[0].traffic
+    said = traffic.heading_deg, traffic.status, traffic.ship_type, traffic.draught_m
+    assert np.concatenate(said) == approx([265, 3, 52, 3.4]) and traffic.blue_sign[0]

@@ -12,6 +12,7 @@ from onboard.nmea.reports import Alarm
 from onboard.picture.dating import Late
 from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.integrity.assessment import Assessment
+from onboard.picture.integrity.sight import lost_within
 from onboard.picture.scene import FILLING, Traffic
 from onboard.picture.sources import SILENT_S, Sources
 from onboard.picture.targets import Target
@@ -138,7 +139,7 @@ def _due_s(ship: Target) -> float:
 
 def _most_near_ships_are_lost(traffic: Traffic) -> bool:
     """A broken antenna still hears a ship that is very close."""
-    if traffic.lost.sum() < 3:
+    if len(lost_within(traffic, NEAR_M)) < 3:
         return False
     near = (norm(traffic.position_m) < NEAR_M) & (norm(traffic.velocity_mps) > STOPPED_MPS)
     near &= [kind == "A" for kind in traffic.classes]

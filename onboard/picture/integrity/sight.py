@@ -1,15 +1,17 @@
 """Whether the radars work, and whether a ship that matters has been lost."""
 
+import math
+
 import numpy as np
 
-from onboard.geo import norm, vector
+from onboard.geo import NAUTICAL_MILE_M, norm, vector
 from onboard.picture.geometry.cpa import STOPPED_MPS, closest_approach
 from onboard.picture.integrity.assessment import Assessment, name_of
 from onboard.picture.radar import LOST_AFTER_S, Radar
 from onboard.picture.scene import Own, Traffic
 
 THREAT_M = 500.0  # how close a lost ship's reckoning may pass before she is a threat
-_THREAT_S = 720.0
+_THREAT_S, _REACH_M = 720.0, 4 * NAUTICAL_MILE_M
 # A radar that sends only targets may have had its last one cancelled without a word.
 _CANCELLED_S = 600.0
 
@@ -33,11 +35,17 @@ def judge_radars(now_s: float, radar: Radar, found: Assessment) -> None:
                 found.note(key, text)
 
 
+def lost_within(traffic: Traffic, range_m: float) -> list[int]:
+    """Their rows. Most ships are lost far off, so this spares most slices any more work."""
+    rows = traffic.lost.nonzero()[0].tolist()
+    return [row for row in rows if math.hypot(*traffic.position_m[row].tolist()) < range_m]
+
+
 def lost_threats(own: Own, traffic: Traffic) -> list[int]:
     """The rows of the lost ships that are still closing to pass near."""
-    rows = np.flatnonzero(traffic.lost)
-    if not len(rows):
+    if not (near := lost_within(traffic, _REACH_M)):
         return []
+    rows = np.array(near)
     relative_mps = traffic.velocity_mps[rows] - vector(own.speed_mps, own.course_deg)
     dcpa_m, tcpa_s = closest_approach(traffic.position_m[rows], relative_mps)
     closing = (tcpa_s > 0) & (tcpa_s < _THREAT_S) & (norm(relative_mps) > STOPPED_MPS)
