@@ -15,18 +15,22 @@ FORMAT = "1"
 MODEL_FILE = "model.onnx"
 
 
+def version_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
 class Network:
     """`layout` names the columns that the caller offers. The model takes those that it learned.
 
     So an input may be added or moved freely, but its name must keep its meaning.
     """
 
-    def __init__(self, folder: Path, layout: Sequence[str]) -> None:
+    def __init__(self, folder: Path, layout: Sequence[str], file: str = MODEL_FILE) -> None:
         # onnxruntime reads this as it is imported, and would otherwise report its use.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
-        path = folder / MODEL_FILE
+        path = folder / file
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
@@ -38,7 +42,7 @@ class Network:
         except Exception:  # onnxruntime's errors share no narrower base
             raise UserError(f"{path}: corrupt, or not an ONNX model") from None
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        self.version = hashlib.sha256(content).hexdigest()[:12]
+        self.version = version_of(content)
         if (found := self.metadata.get("format")) != FORMAT:
             raise UserError(f"{path}: model format {found}, but this release reads {FORMAT}")
         self.layout: list[str] = json.loads(self.metadata["layout"])

@@ -13,23 +13,24 @@ app = typer.Typer()
 
 
 def _print(result: dict[str, Any]) -> None:
-    first, last = result["days"][0], result["days"][-1]
+    from onboard.shore.training.pattern.scores import summary
+
+    first, last, whole = result["days"][0], result["days"][-1], result["shown_or_not"]
     days = first if first == last else f"{first} to {last}"
-    print(f"The {result['model']} model on {result['samples']:,} samples from {days}.\n")
-    print(f"{'Side called wrong':<20}{'model':>8}{'constant velocity':>20}")
-    rows = {f"{lead_s} s before": row for lead_s, row in result["by_lead_s"].items()}
-    for label, row in (rows | {"all": result}).items():
+    print(
+        f"The {result['model']} model was asked {result['asked']:,} times on {days},"
+        f" and the tracks went on to cross in {whole['samples']:,}.\n{summary(result)}\n"
+    )
+    print(f"{'Side called wrong':<28}{'model':>8}{'constant velocity':>20}")
+    rows = {f"up to {lead_s} s before": row for lead_s, row in result["by_lead_s"].items()}
+    rows |= {"all its calls": result, "with geometry for the rest": whole}
+    for label, row in rows.items():
         if row["error"] is not None:
-            print(f"{label:<20}{row['error']:>8.1%}{row['baseline_error']:>20.1%}")
-    print(f"\nIts probabilities are off by {result['calibration_error']:.1%} on average.")
+            print(f"{label:<28}{row['error']:>8.1%}{row['baseline_error']:>20.1%}")
+    if result["samples"]:
+        print(f"\nIts probabilities are off by {result['calibration_error']:.1%} on average.")
     if outside := result.get("outside_route_samples"):
         print(f"{outside:,} samples lay outside its waters, and went to the general model.")
-    if (forecasts := result.get("forecasts", {})).get("share"):
-        print(
-            f"It forecast a turn or stop for {forecasts['share']:.0%} of the targets."
-            f" After {forecasts['after_s']} s the median miss is {forecasts['median_miss_m']} m;"
-            f" constant velocity's is {forecasts['baseline_median_miss_m']} m."
-        )
 
 
 @app.command("pattern")

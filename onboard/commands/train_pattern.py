@@ -50,10 +50,9 @@ def train_pattern(
         card = train.train_pattern(
             history, out, route=route, hold_out=days, seed=seed, command=" ".join(words)
         )
-    data, scores = card["data"], card["scores"]
+    data = card["data"]
     print(
         f"Fitted to {data['samples']:,} samples from {data['days'][0]} to {data['days'][-1]}.\n"
-        f"Cross-validated {scores['cross_validated']}, it calls the side wrong in"
-        f" {scores['error']:.1%}; constant velocity in {scores['baseline_error']:.1%}.\n"
+        f"Cross-validated {card['scores']['cross_validated']}: {card['summary']}\n"
         f'To use it, set pattern = "{out}" under [models].'
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from onboard.config.route import Terminal
 from onboard.geo import Frame, bearing_deg, norm, vector
 from onboard.picture.scene import Fix, Own, Scene, Traffic
 
@@ -10,7 +11,10 @@ MIDNIGHT_S = 1_780_272_000  # 2026-06-01
 FERRY, BUS = 211_000_001, 211_000_002
 VESSELS = f"mmsi,category\n{FERRY},passenger\n{BUS},other\n"
 EAST_BERTH_M = (1000, 0)
+_EAST = FRAME.to_degrees(np.array(EAST_BERTH_M))
+EAST = Terminal(name="East", lat=_EAST[0], lon=_EAST[1])
 ROUND_S = 2400
+LATER_TRIP_S = MIDNIGHT_S + 9 * 86_400 + ROUND_S  # the start of one on a day not in `harbour`
 
 
 def ferry_plan(start_s):

@@ -4,7 +4,7 @@ import numpy as np
 
 from onboard.geo import KNOT_MPS, vector
 from onboard.shore.history import Track, Vessel
-from onboard.shore.training.forecast.watches import Traffics
+from onboard.shore.training.forecast.watches import Watches
 from tests.support.pattern import FRAME, MIDNIGHT_S
 
 SPAN_S = 1800
@@ -35,4 +35,4 @@ def scenes(*ships, step_s=1):
         tracks.append(Track(mmsi, MIDNIGHT_S + heard * 1.0, lat, lon, sog_kn, cog_deg, cog_deg))
         unknown = Vessel._make([mmsi, *[None] * (len(Vessel._fields) - 1)])
         vessels[mmsi] = unknown._replace(length_m=length_m)
-    return (watch.scene for watch in Traffics(tracks, vessels).watch(1, step_s))
+    return (watch.scene for watch in Watches(tracks, vessels).watch(1, step_s))

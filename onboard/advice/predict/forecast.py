@@ -5,22 +5,21 @@ from functools import cached_property
 import numpy as np
 
 from onboard.advice.predict import prior
-from onboard.advice.predict.audit import AUDITED_S, Audit
-from onboard.advice.predict.handled import Handled, handled
-from onboard.advice.predict.pattern.outlook import FORECAST_S, Outlook
-from onboard.geo import NAUTICAL_MILE_M, Array, norm
+from onboard.advice.predict.audit import AUDITED_S, Audit, shares_of
+from onboard.advice.predict.handled import GOES_ON_S, Handled, handled
+from onboard.advice.predict.nearby import PerReport, neighbours
+from onboard.advice.predict.pattern import FORECAST_S, Outlook, PatternModel
+from onboard.advice.predict.pattern.habits import CURVE_S, KNOTS_S
+from onboard.config.route import Terminal
+from onboard.geo import Array, norm, pair
 from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.scene import Scene
 
-_NEIGHBOURS = 16  # the nearest ships, whose handling says what kind of waters these are
-_NEIGHBOURS_M = 2 * NAUTICAL_MILE_M
 _RADAR_M = 25.0  # an echo's centre is less sure than a GPS antenna
 # The tracker follows each report closely, and its noise would shake a plan made far ahead. So a
 # steady target keeps its mean velocity after this long.
 _MEAN_AFTER_S = 60.0
-_MOST_KEPT = 2000
-
-_Memo = dict[int, tuple[float, Handled]]  # by id: the time of the report that it is good for
+_WORTH_DRAWING_M = 40.0
 
 
 class Forecast:
@@ -35,40 +34,45 @@ class Forecast:
         scene: Scene,
         outlook: Outlook | None = None,
         factors: Array | None = None,
-        memo: _Memo | None = None,
+        memo: PerReport[Handled] | None = None,
     ) -> None:
         self.scene, self.outlook = scene, outlook
         self._factors = Audit().factors if factors is None else factors
-        self._memo = {} if memo is None else memo
+        self._memo = memo or PerReport()
 
     @property
     def bow_probability(self) -> Array:
-        """For each target, the chance that a master passes ahead of it; NaN where unknown."""
+        """For each target, the chance that a master passes ahead of it.
+
+        NaN with no crossing in prospect, and where the model knows no better than the geometry.
+        """
         unknown = np.full(len(self.scene.traffic), np.nan)
         return self.outlook.bow_probability if self.outlook else unknown
 
     def track_m(self, rows: Array, times_s: Array) -> Array:
         """(rows, times, 2): where those targets are expected, from own ship's present position."""
         traffic = self.scene.traffic
-        velocity_mps = traffic.velocity_mps[rows]
-        to_mean_mps = self._handled(rows)[:, -2:] - velocity_mps
+        velocity_mps, since_s = traffic.velocity_mps[rows], times_s + traffic.age_s[rows, None]
+        *_, mean_mps, to_come_mps = self._handled(rows)[..., None]
+        to_mean_mps = mean_mps - velocity_mps @ [[1], [1j]]
         to_mean_mps[np.isnan(to_mean_mps)] = 0
-        track_m = traffic.position_m[rows, None] + velocity_mps[:, None] * times_s[..., None]
-        track_m += to_mean_mps[:, None] * np.maximum(times_s - _MEAN_AFTER_S, 0)[..., None]
-        for n, row in enumerate(rows.tolist() if self.outlook else ()):
-            if self.outlook and (path_m := self.outlook.forecasts.get(row)) is not None:
-                off_m = path_m - velocity_mps[n] * FORECAST_S[:, None]
-                at_s = times_s if times_s.ndim == 1 else times_s[n]
-                share = np.minimum(at_s / 90, 1)
-                for axis in (0, 1):
-                    track_m[n, :, axis] += share * np.interp(at_s, FORECAST_S, off_m[:, axis])
-        return track_m
+        off = to_mean_mps * np.maximum(times_s - _MEAN_AFTER_S, 0)
+        off += to_come_mps * (since_s + GOES_ON_S * np.expm1(-since_s / GOES_ON_S))
+        off_m = pair(off.real, off.imag)
+        if habits := self._habits(rows, since_s):
+            known, curves = habits
+            # An alteration that is going on says more of the first minute than habit does.
+            seen = (to_come_mps[known] != 0) * np.maximum(1 - since_s[known] / KNOTS_S[0], 0)
+            off_m[known] += (1 - seen[..., None]) * (curves[..., :2] - off_m[known])
+        return traffic.position_m[rows, None] + velocity_mps[:, None] * times_s[..., None] + off_m
 
     def error_m(self, rows: Array, times_s: Array) -> Array:
         """(rows, times): the distance from that track that each stays within nine times in ten."""
         traffic, seen = self.scene.traffic, self.seen(rows)
-        rates_mps = prior.rates_mps(seen)
-        error_m = prior.stray_m(rates_mps, seen.speed_mps, times_s + traffic.age_s[rows, None])
+        since_s = times_s + traffic.age_s[rows, None]
+        error_m = prior.stray_m(prior.rates_mps(seen), seen.speed_mps, since_s)
+        if habits := self._habits(rows, since_s):
+            error_m[habits[0]] = habits[1][..., 2]
         stopped, under_way = (np.interp(times_s, AUDITED_S, each) for each in self._factors)
         error_m *= np.where(seen.speed_mps[:, None] > STOPPED_MPS, under_way, stopped)
         echoes = np.array([traffic.ids[row] < 0 for row in rows.tolist()], bool)
@@ -77,11 +81,21 @@ class Forecast:
 
     def heard_every_s(self, rows: Array) -> Array:
         """The time between each target's reports."""
-        return self._handled(rows)[:, Handled._fields.index("every_s")]
+        return self._handled(rows)[Handled._fields.index("every_s")].real
+
+    def turning(self) -> dict[int, Array]:
+        """For the rows expected to turn or stop: metres from where each is now, at FORECAST_S."""
+        if self.outlook is None or not self.outlook.knows_route:
+            return {}
+        rows, traffic = self.neighbours, self.scene.traffic
+        run_m = self.track_m(rows, FORECAST_S) - traffic.position_m[rows, None]
+        off_m = norm(run_m - traffic.velocity_mps[rows, None] * FORECAST_S[:, None])
+        worth = off_m.mean(axis=1) >= _WORTH_DRAWING_M
+        return dict(zip(rows[worth].tolist(), run_m[worth], strict=True))
 
     def seen(self, rows: Array) -> prior.Seen:
         traffic = self.scene.traffic
-        recent_mps, past_mps, watched_s, every_s, _, _ = self._handled(rows).T
+        recent_mps, past_mps, watched_s, every_s, _, _ = self._handled(rows).real
         return prior.Seen(
             speed_mps=norm(traffic.velocity_mps[rows]),
             length_m=traffic.length_m[rows],
@@ -95,33 +109,28 @@ class Forecast:
 
     @cached_property
     def neighbours(self) -> Array:
-        """Rows of the nearest targets, those under way first."""
-        traffic = self.scene.traffic
-        range_m = norm(traffic.position_m)
-        rows = np.flatnonzero(range_m <= _NEIGHBOURS_M)
-        stopped = norm(traffic.velocity_mps[rows]) <= STOPPED_MPS
-        rank = np.argsort(range_m[rows] + stopped * _NEIGHBOURS_M / 2, kind="stable")
-        return rows[rank[:_NEIGHBOURS]]
+        return neighbours(self.scene.traffic)
 
     @cached_property
     def _liveliness(self) -> float:
         rows = self.neighbours
-        past_mps = self._handled(rows)[:, Handled._fields.index("past_mps")]
+        past_mps = self._handled(rows)[Handled._fields.index("past_mps")].real
         return prior.liveliness(norm(self.scene.traffic.velocity_mps[rows]), past_mps)
 
     def _handled(self, rows: Array) -> Array:
-        """(rows, fields of Handled). A trail is read once for each report."""
-        traffic, found = self.scene.traffic, []
-        heard_s = self.scene.time_s - traffic.age_s[rows]
-        for row, report_s in zip(rows.tolist(), heard_s.tolist(), strict=True):
-            kept = self._memo.get(traffic.ids[row])
-            if kept is None or abs(kept[0] - report_s) > 1e-3:
-                trail = traffic.trails[row]
-                # Keyed by the trail's own end, in case this forecast has outlived its slice.
-                kept = (trail[-1].time_s if trail else np.inf), handled(trail)
-                self._memo[traffic.ids[row]] = kept
-            found.append(kept[1])
-        return np.array(found).reshape(-1, len(Handled._fields))
+        """(fields of Handled, rows), as complex numbers."""
+        trails = self.scene.traffic.trails
+        found = self._memo.get(self.scene, rows, lambda new: [handled(trails[n]) for n in new])
+        return np.array(found, complex).reshape(-1, len(Handled._fields)).T
+
+    def _habits(self, rows: Array, since_s: Array) -> tuple[list[int], Array] | None:
+        """Which of the rows a route model forecasts, and their curves at those times."""
+        curves = self.outlook.curves if self.outlook else {}
+        known = {n: curves[row] for n, row in enumerate(rows.tolist()) if row in curves}
+        if not known:
+            return None
+        places = list(known)
+        return places, shares_of(since_s[places], CURVE_S) @ np.array(list(known.values()))
 
 
 class Predictor:
@@ -129,11 +138,17 @@ class Predictor:
 
     def __init__(self) -> None:
         self._audit = Audit()
-        self._memo: _Memo = {}
+        self._memo: PerReport[Handled] = PerReport()
 
-    def predict(self, scene: Scene, outlook: Outlook | None) -> Forecast:
-        if len(self._memo) > _MOST_KEPT or scene.afresh or scene.stepped_s:
-            self._memo = {}
-        forecast = Forecast(scene, outlook, self._audit.factors, self._memo)
+    def predict(
+        self,
+        scene: Scene,
+        pattern: PatternModel | Outlook | None,
+        destination: Terminal | None = None,
+    ) -> Forecast:
+        """Without `pattern`, no XGBoost is used."""
+        if isinstance(pattern, PatternModel):
+            pattern = pattern.predict(scene, destination)
+        forecast = Forecast(scene, pattern, self._audit.factors, self._memo)
         self._audit.check(forecast)
         return forecast

@@ -31,23 +31,33 @@ def dense_graph(layers: Sequence[tuple[Array, Array]]) -> GraphProto:
     return helper.make_graph(nodes, "dense", [inputs], [outputs], weights)
 
 
-def save_model(
-    graph: GraphProto,
-    folder: Path,
-    layout: Sequence[str],
-    card: Mapping[str, Any],
-    metadata: Mapping[str, str] | None = None,
-) -> None:
+def model_bytes(
+    graph: GraphProto, layout: Sequence[str], metadata: Mapping[str, str] | None = None
+) -> bytes:
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=8, producer_name="ferrypilot")
     helper.set_model_props(
         model, {**(metadata or {}), "format": FORMAT, "layout": json.dumps(list(layout))}
     )
     checker.check_model(model)
-    folder.mkdir(parents=True, exist_ok=True)
+    return bytes(model.SerializeToString())
+
+
+def save_model(
+    graph: GraphProto,
+    folder: Path,
+    layout: Sequence[str],
+    card: Mapping[str, Any],
+    metadata: Mapping[str, str] | None = None,
+    beside: Mapping[str, bytes] | None = None,
+) -> None:
+    """`beside` holds any further files of the folder, by name."""
     text = json.dumps({"format": int(FORMAT), **card, "layout": list(layout)}, indent=1) + "\n"
-    for name, content in ((MODEL_FILE, model.SerializeToString()), (CARD_FILE, text.encode())):
-        # Renamed into place, so that a stopped training never leaves half a model.
-        partial = folder / f"{name}.partial"
-        partial.write_bytes(content)
-        partial.replace(folder / name)
+    files = {MODEL_FILE: model_bytes(graph, layout, metadata), CARD_FILE: text.encode()}
+    files |= beside or {}
+    folder.mkdir(parents=True, exist_ok=True)
+    # All are written before any is renamed, so that a full disk leaves the old model whole.
+    for name, content in files.items():
+        (folder / f"{name}.partial").write_bytes(content)
+    for name in files:
+        (folder / f"{name}.partial").replace(folder / name)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from onboard.advice.predict.forecast import Forecast, Predictor
-from onboard.geo import norm
+from onboard.geo import bearing_deg, norm
 from tests.support.watch import TIMES_S, scenes, ship, weaving
 
 FIRST = np.array([0])
@@ -81,6 +81,21 @@ def test_an_alteration_is_not_averaged_with_what_went_before():
     forecast = after(125, ship(np.where(TIMES_S < 105, 90, 0)))
     start_m, end_m = forecast.track_m(FIRST, np.array([0, 300.0]))[0]
     assert norm(end_m - start_m - [0, 900]) < 50
+
+
+@pytest.mark.parametrize("every_s", [3, 10])
+def test_a_turn_that_is_going_on_is_carried_on_a_little(every_s):
+    forecast = after(130, ship(90 - np.clip(TIMES_S - 100, 0, 90), every_s=every_s))
+    near_m, far_m = forecast.track_m(FIRST, np.array([100, 101.0]))[0]
+    assert bearing_deg(far_m - near_m) == pytest.approx(60 - 20, abs=6)
+    assert norm(far_m - near_m) == pytest.approx(3, abs=0.4)
+
+
+def test_a_ship_that_is_slowing_stops_and_does_not_go_astern():
+    forecast = after(130, ship(speed_mps=np.clip(6 - (TIMES_S - 100) / 6, 0, 6)))
+    east_m = forecast.track_m(FIRST, np.array([0, 200, 300.0]))[0, :, 0]
+    assert 0 < east_m[1] - east_m[0] < 40
+    assert east_m[2] == pytest.approx(east_m[1], abs=0.1)
 
 
 def test_no_rows_and_times_for_each_row_are_both_answered():

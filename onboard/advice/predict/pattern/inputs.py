@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from onboard.advice.predict.nearby import NEAR_M
 from onboard.advice.predict.pattern.runs import LEGS, Sightings, offset_m
-from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M, Array, norm, vector
+from onboard.geo import KNOT_MPS, Array, norm, vector
 from onboard.picture.geometry.cpa import closest_approach, cross, dot
 from onboard.picture.scene import Scene
 
-UNDER_WAY_MPS = 3 * KNOT_MPS
-LEAST_SINE = 0.5  # tracks cross at 30 to 150 degrees
+CROSSING_MPS = 1.5 * KNOT_MPS  # any slower, and a ship has no track to speak of
+LEAST_SINE = 0.25  # tracks cross at about 15 to 165 degrees
 WITHIN_S = 600.0
-WITHIN_M = NAUTICAL_MILE_M
+_ALTERED = 0.15  # about 10 degrees
 
 _EACH_SHIP = (
     *("speed_mps", "age_s", "to_crossing_s", "closing_mps", "across_mps"),
@@ -37,26 +38,51 @@ def times_to_crossing_s(
     return cross(position_m, target_mps) / skew, cross(position_m, own_mps) / skew
 
 
-def in_prospect(scene: Scene) -> Array:
-    """The rows of the traffic whose tracks will soon cross own ship's.
-
-    The limits are wider than a sample's, since either ship may yet alter a little.
-    """
-    traffic, own = scene.traffic, scene.own
-    if own is None or own.speed_mps < UNDER_WAY_MPS / 2:
-        return np.empty(0, int)
-    rows = np.flatnonzero(norm(traffic.position_m) <= 2 * WITHIN_M)
-    if not len(rows):
-        return rows
-    own_mps, target_mps = vector(own.speed_mps, own.course_deg), traffic.velocity_mps[rows]
-    speed_mps = norm(target_mps)
-    own_s, target_s = times_to_crossing_s(traffic.position_m[rows], own_mps, target_mps)
-    return rows[
-        (speed_mps >= UNDER_WAY_MPS / 2)
-        & (np.abs(cross(own_mps, target_mps)) >= LEAST_SINE / 2 * own.speed_mps * speed_mps)
+def will_cross(position_m: Array, own_mps: Array, target_mps: Array) -> Array:
+    """Whether the present tracks soon cross: the only case that the model is asked about."""
+    own_s, target_s = times_to_crossing_s(position_m, own_mps, target_mps)
+    return (
+        (norm(position_m) <= NEAR_M)
+        & across(own_mps, target_mps)
         & (np.minimum(own_s, target_s) > 0)
         & (np.maximum(own_s, target_s) <= WITHIN_S)
-    ]
+    )
+
+
+def across(own_mps: Array, target_mps: Array) -> Array:
+    """Whether two ships that meet at these velocities make a crossing of it."""
+    own, target = norm(own_mps), norm(target_mps)
+    steep = np.abs(cross(own_mps, target_mps)) >= LEAST_SINE * own * target
+    return steep & (np.minimum(own, target) >= CROSSING_MPS)
+
+
+def in_prospect(scene: Scene) -> Array:
+    """The rows of the traffic whose tracks will soon cross own ship's."""
+    traffic, own = scene.traffic, scene.own
+    if own is None or own.speed_mps < CROSSING_MPS:
+        return np.empty(0, int)
+    own_mps = vector(own.speed_mps, own.course_deg)
+    return np.flatnonzero(will_cross(traffic.position_m, own_mps, traffic.velocity_mps))
+
+
+def unsteadiness(velocity_mps: Array, legs_mps: Array) -> Array:
+    """The most that a leg's velocity differs from the present one, as a share of the speed."""
+    return norm(legs_mps - velocity_mps[..., None, :]).max(axis=-1) / (norm(velocity_mps) + 0.5)
+
+
+def first_to_cross(own: Sightings, target: Sightings) -> Array:
+    """The geometry's call: whether, at constant velocities, own ship passes ahead."""
+    own_s, target_s = times_to_crossing_s(
+        between_m(own, target), own.velocity_mps, target.velocity_mps
+    )
+    return own_s < target_s
+
+
+def adds_to_geometry(own: Sightings, target: Sightings, chance: Array) -> Array:
+    """Where a general model has something to say. It knows nothing more of a steady target, and
+    where it agrees with the geometry it is right no more often."""
+    altered = unsteadiness(target.velocity_mps, target.legs_mps) >= _ALTERED
+    return altered & ((chance > 0.5) != first_to_cross(own, target))
 
 
 def between_m(own: Sightings, target: Sightings) -> Array:
@@ -76,7 +102,7 @@ def relative_inputs(own: Sightings, target: Sightings) -> Array:
     to_crossing_s = np.array(times_to_crossing_s(position_m, *velocity))
     speed, leg_speed, present = norm(velocity), norm(legs), velocity[:, :, None]
     turn = np.arctan2(cross(present, legs), dot(present, legs) + 1e-6)
-    unsteadiness = norm(legs - present).max(axis=-1) / (speed + 0.5)
+    unsteady = unsteadiness(velocity, legs)
     # The latest leg is left out below: in history that reports no velocity it is the velocity,
     # and the trees would learn to tell such history from a live picture by it.
     by_leg = np.stack([leg_speed, turn, speed[..., None] - leg_speed], axis=-1)
@@ -87,7 +113,7 @@ def relative_inputs(own: Sightings, target: Sightings) -> Array:
                 [speed, ages_s, to_crossing_s, dot(towards, velocity), cross(towards, velocity)], -1
             ),
             by_leg[:, :, 1:].reshape(2, len(line), -1),
-            unsteadiness[..., None],
+            unsteady[..., None],
         ],
         axis=-1,
     )
@@ -100,6 +126,6 @@ def relative_inputs(own: Sightings, target: Sightings) -> Array:
         lead_s,
         lead_s / (np.abs(to_crossing_s).sum(axis=0) + 1.0),
         speed[0] / (speed.sum(axis=0) + 0.1),
-        unsteadiness.max(axis=0),
+        unsteady.max(axis=0),
     ]
     return np.concatenate([np.array(pair).T, *each], axis=1, dtype=np.float32)

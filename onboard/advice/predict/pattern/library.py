@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from onboard.advice.predict.pattern.inputs import UNDER_WAY_MPS
-from onboard.advice.predict.pattern.runs import DEGREE_M, LEGS, Runs, Sightings, offset_m
+from onboard.advice.predict.pattern.runs import LEGS, Runs, Sightings, offset_m, on_globe_m
 from onboard.errors import UserError
 from onboard.geo import Array, norm
 from onboard.picture.geometry.cpa import dot
@@ -27,6 +26,7 @@ _FADE_S = 80.0  # how soon a ship that is off an analogue's track is taken to re
 # Unlikeness is in units of log likelihood. The weights were fitted on New York, to put the weight
 # on the analogues whose next six minutes came closest to what the ship then did.
 _LEG_WEIGHTS = np.array([0.2, 0.14, 0.22], np.float32)  # for each m/s
+_VELOCITY_WEIGHT = 0.6
 _KEY_M, _KEY_LEG_MPS = 60.0, np.array([[1.5], [3.0], [4.0]])
 
 
@@ -38,16 +38,11 @@ class Analogues(NamedTuple):
     unlikeness: Array  # (n,) of the best analogue, in place and motion alone
     known: Array  # (n,) she is in the waters learned
 
-    def take(self, rows: Array | slice) -> "Analogues":
-        return Analogues(*(column[rows] for column in self))
-
 
 def _keys(ships: Sightings) -> Array:
-    """Points whose distance is a first guess at unlikeness. On a globe, to suit any waters."""
-    lat, lon = np.radians(ships.lat), np.radians(ships.lon)
-    place = np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
-    legs = (ships.legs_mps / _KEY_LEG_MPS).reshape(len(lat), -1)
-    return np.hstack([place * (np.degrees(DEGREE_M) / _KEY_M), legs])
+    """Points whose distance is a first guess at unlikeness."""
+    legs = (ships.legs_mps / _KEY_LEG_MPS).reshape(len(ships.ids), -1)
+    return np.hstack([on_globe_m(ships.lat, ships.lon) / _KEY_M, legs])
 
 
 def _index(keys: Array) -> Any:
@@ -64,7 +59,7 @@ class Library:
     def __init__(self, runs: Runs) -> None:
         self.runs = runs
         self._entries = np.flatnonzero(runs.time_s[runs.last] - runs.time_s >= _LEAST_FUTURE_S)
-        self._stops = runs.next_stops(UNDER_WAY_MPS).astype(np.float32)
+        self._stops = runs.next_stops().astype(np.float32)
         self._legs_mps = np.zeros((len(runs), LEGS, 2), np.float32)
         keys = np.empty((len(self), 3 + 2 * LEGS))
         for start in range(0, len(self), _CHUNK):  # a little at a time, to spare memory
@@ -126,7 +121,6 @@ class Library:
 
         best = np.arange(len(found))[:, None], np.argsort(unlike, axis=1)[:, :ANALOGUES]
         found, apart_m, unlike = found[best], apart_m[best], unlike[best]
-        weights = np.exp(unlike[:, :1] - unlike)
         # Slide each analogue along her track until she is abreast, then fade out what is left.
         slide_s = -dot(apart_m, velocity) / (dot(velocity, velocity) + 4.0)
         abeam_m = apart_m + velocity * slide_s[..., None]
@@ -134,6 +128,11 @@ class Library:
         times_s = (after_s + slide_s[..., None]).reshape(-1, len(PATH_S))
         paths_m = runs.moved_m(found.ravel(), times_s)[0].reshape(*found.shape, -1, 2)
         paths_m += apart_m[:, :, None] - abeam_m[:, :, None] * np.exp(-after_s / _FADE_S)[..., None]
+        # The legs are a minute old. A fresh velocity shows which way the ship has since gone.
+        first_mps = (paths_m[:, :, 1] - paths_m[:, :, 0]) / PATH_STEP_S
+        fresh = ~ships.velocity_lags[:, None]
+        unlike += _VELOCITY_WEIGHT * fresh * norm(first_mps - ships.velocity_mps[:, None])
+        weights = np.exp(unlike.min(axis=1, keepdims=True) - unlike)
         return Analogues(
             paths_m.astype(np.float32),
             weights / weights.sum(axis=1, keepdims=True),

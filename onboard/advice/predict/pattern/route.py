@@ -1,36 +1,37 @@
-"""A route model's inputs and forecasts, from the analogues of the two ships."""
+"""A route model's inputs for the side, from the analogues of the two ships."""
 
 import numpy as np
 
 from onboard.advice.predict.pattern.inputs import (
     LEAST_SINE,
     RELATIVE_LAYOUT,
-    UNDER_WAY_MPS,
-    WITHIN_M,
     WITHIN_S,
     relative_inputs,
 )
-from onboard.advice.predict.pattern.library import PATH_S, PATH_STEP_S, Analogues
-from onboard.advice.predict.pattern.outlook import FORECAST_S
-from onboard.advice.predict.pattern.runs import Sightings, offset_m
-from onboard.geo import Array, norm
+from onboard.advice.predict.pattern.library import (
+    ANALOGUES,
+    PATH_S,
+    PATH_STEP_S,
+    Analogues,
+    Library,
+)
+from onboard.advice.predict.pattern.runs import PASSAGE_MPS, Sightings, offset_m
+from onboard.geo import NAUTICAL_MILE_M, Array, norm
 from onboard.picture.geometry.cpa import cross
 
-# Votes are counted twice: for crossings one to three minutes off, and for any within about seven.
+# Votes are counted for each pair of paths' first crossing, for crossings one to three minutes off,
+# and for any within about seven.
 _SPANS_S = {"soon": 35.0, "later": 130.0}
 _TALLY = ("ahead", "astern", "log_odds", "lead_s", "own_s", "target_s", "first_s")
 _RUN_STEPS = [0, 1, 3, 6]
 _EACH_SHIP = (*(f"run_{PATH_S[step + 1]:.0f}s_m" for step in _RUN_STEPS), "unlikeness")
 ROUTE_LAYOUT = (
-    *(f"{span}_{name}" for span in _SPANS_S for name in _TALLY),
+    *(f"{span}_{name}" for span in ("first", *_SPANS_S) for name in _TALLY),
     *(f"{ship}_{name}" for ship in ("own", "target") for name in _EACH_SHIP),
     *RELATIVE_LAYOUT,
 )
 
-_STOPPED_MPS = 0.6
-_MOST_UNLIKE = 2.5
-_WORTH_M = 40.0
-_BETTER_BY = 0.75
+_WANDER_MPS = 0.6
 
 
 def _ramp(value: Array, zero: float, one: float) -> Array:
@@ -44,7 +45,7 @@ def _meetings(own_m: Array, target_m: Array) -> tuple[Array, ...]:
     # With points as (x, y, 1), a line's product with a point says which side of it the point is.
     lines = [np.cross(ship[:, :, :-1], ship[:, :, 1:]) for ship in points]
     for ship in lines:  # the wander of boats at their berths would make most of the meetings
-        ship[norm(ship) < _STOPPED_MPS * PATH_STEP_S] = 0
+        ship[norm(ship) < _WANDER_MPS * PATH_STEP_S] = 0
     pairs, paths, steps = lines[0].shape[:3]
     found = []
     for pair in range(pairs):
@@ -76,14 +77,21 @@ def _votes(own: Analogues, target: Analogues, apart_m: Array) -> list[Array]:
         own.weights[pair, own_path]
         * target.weights[pair, path]
         * (np.abs(lead_s) <= WITHIN_S)
-        * _ramp(np.abs(skew) / (own_length * target_length + 1e-3), LEAST_SINE / 2, LEAST_SINE)
-        * _ramp(np.minimum(own_length, target_length) / PATH_STEP_S, _STOPPED_MPS, UNDER_WAY_MPS)
-        * _ramp(range_m, WITHIN_M + 250, WITHIN_M - 250)
+        * _ramp(np.abs(skew) / (own_length * target_length + 1e-3), LEAST_SINE, 2 * LEAST_SINE)
+        * _ramp(np.minimum(own_length, target_length) / PATH_STEP_S, _WANDER_MPS, PASSAGE_MPS)
+        * _ramp(range_m, NAUTICAL_MILE_M + 250, NAUTICAL_MILE_M - 250)
     )
+    # What the trees are to call is the first crossing of the two tracks, whenever it comes.
+    paths = np.ravel_multi_index((pair, own_path, path), (len(apart_m), ANALOGUES, ANALOGUES))
+    order = np.lexsort((own_s + target_s, paths))
+    first = order[np.diff(paths[order], prepend=-1) > 0]
+    votes = [np.zeros(len(pair))]
+    votes[0][first] = (own.weights[pair, own_path] * target.weights[pair, path])[first]
+    for span_s in _SPANS_S.values():
+        votes.append(weight * np.exp(-((np.maximum(np.abs(first_s - 120) - 60, 0) / span_s) ** 2)))
     leads = 0.5 + 0.5 * np.tanh(lead_s / 30)
     tallies = []
-    for span_s in _SPANS_S.values():
-        vote = weight * np.exp(-((np.maximum(np.abs(first_s - 120) - 60, 0) / span_s) ** 2))
+    for vote in votes:
         ahead, astern, *sums = (
             np.bincount(pair, vote * value, len(apart_m))
             for value in (leads, 1 - leads, lead_s, own_s, target_s, first_s)
@@ -93,31 +101,14 @@ def _votes(own: Analogues, target: Analogues, apart_m: Array) -> list[Array]:
     return tallies
 
 
-def route_inputs(own: Sightings, target: Sightings, ours: Analogues, hers: Analogues) -> Array:
-    """One row of ROUTE_LAYOUT for each pair."""
-    columns = _votes(ours, hers, offset_m(own.lat, own.lon, target.lat, target.lon))
-    for ship in (ours, hers):
+def route_inputs(
+    library: Library, own: Sightings, target: Sightings, destinations: Array
+) -> tuple[Array, Array]:
+    """One row of ROUTE_LAYOUT for each pair, and whether both ships are in the library's waters."""
+    ours, theirs = library.analogues(own, destinations), library.analogues(target)
+    columns = _votes(ours, theirs, offset_m(own.lat, own.lon, target.lat, target.lon))
+    for ship in (ours, theirs):
         run_m = np.cumsum(norm(np.diff(ship.paths_m, axis=2)), axis=2)[..., _RUN_STEPS]
         columns += [*np.einsum("nk,nkt->tn", ship.weights, run_m), ship.unlikeness]
-    return np.hstack([np.array(columns).T, relative_inputs(own, target)], dtype=np.float32)
-
-
-def forecast(ships: Sightings, analogues: Analogues) -> tuple[Array, Array]:
-    """Each ship's likely path at FORECAST_S, from where she is reckoned to be now.
-
-    Also says which to use: those whose analogues are like her, agree, and do not hold her course.
-    """
-    at_forecast = np.maximum(1 - np.abs(FORECAST_S[:, None] - PATH_S) / PATH_STEP_S, 0)
-    paths_m = at_forecast @ analogues.paths_m - ships.advance_m[:, None, None]
-    weights = pull = analogues.weights
-    for _ in range(4):  # towards the median path: a mean of two routes might be over land
-        likely_m = np.einsum("nk,nktx->ntx", pull / pull.sum(axis=1, keepdims=True), paths_m)
-        misses_m = norm(paths_m - likely_m[:, None]).mean(axis=2)
-        pull = weights / (misses_m + 20.0)
-    steady_m = ships.velocity_mps[:, None] * FORECAST_S[:, None]
-    steady_miss_m = (weights * norm(paths_m - steady_m[:, None]).mean(axis=2)).sum(axis=1)
-    return likely_m, (
-        (analogues.unlikeness <= _MOST_UNLIKE)
-        & (norm(likely_m - steady_m).mean(axis=1) >= _WORTH_M)
-        & ((weights * misses_m).sum(axis=1) <= _BETTER_BY * steady_miss_m)
-    )
+    inputs = np.hstack([np.array(columns).T, relative_inputs(own, target)], dtype=np.float32)
+    return inputs, ours.known & theirs.known

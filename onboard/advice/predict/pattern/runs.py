@@ -8,21 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onboard.geo import Array, norm, signed_deg
+from onboard.geo import KNOT_MPS, Array, norm, signed_deg
 
 DEGREE_M = 111_200.0
 GAP_S = 360.0
+PASSAGE_MPS = 3 * KNOT_MPS  # any slower, and a ferry is berthing or lying off
 # Public history has a fix about every 70 s. Motion taken over legs as long as this looks the same
 # there as in a live trail with a fix every few seconds.
 LEG_S = 65.0
 LEGS = 3
 _SHORTEST_LEG_S = 15.0
+_LONG_STEP_S = 45.0
 
 
 def offset_m(lat: Array, lon: Array, to_lat: Array, to_lon: Array) -> Array:
     """Metres east and north from each place to another close by."""
     east = signed_deg(to_lon - lon) * np.cos(np.radians(lat))
     return np.stack([east, to_lat - lat], axis=-1) * DEGREE_M
+
+
+def on_globe_m(lat: Array, lon: Array) -> Array:
+    """Places as points in space, whose distances hold in any waters."""
+    lat, lon = np.radians(lat), np.radians(lon)
+    place = np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+    return place * np.degrees(DEGREE_M)
 
 
 class Sightings(NamedTuple):
@@ -35,6 +44,7 @@ class Sightings(NamedTuple):
     age_s: Array
     velocity_mps: Array  # (n, 2): as reported, or else over the last leg
     legs_mps: Array  # (n, LEGS, 2): mean velocity over each leg, latest first
+    velocity_lags: Array  # it is only the mean since a fix long before
 
     def take(self, rows: Array | slice) -> "Sightings":
         return Sightings(*(column[rows] for column in self))
@@ -68,10 +78,10 @@ class Runs:
         step_m = offset_m(self.lat[:-1], self.lon[:-1], self.lat[1:], self.lon[1:])
         return step_m, np.diff(self.clock_s)
 
-    def next_stops(self, under_way_mps: float) -> Array:
-        """For each fix, the latitude and longitude where she next stopped after being under way."""
+    def next_stops(self) -> Array:
+        """For each fix, the latitude and longitude of the next stop after a passage."""
         step_m, step_s = self.steps()
-        moving = norm(step_m) >= under_way_mps * step_s
+        moving = norm(step_m) >= PASSAGE_MPS * step_s
         arrives = self.joined[:-1] & self.joined[1:] & moving[:-1] & ~moving[1:]
         stops = np.append(np.flatnonzero(arrives) + 2, len(self))
         following = stops[np.searchsorted(stops, np.arange(len(self)), "right")]
@@ -105,7 +115,12 @@ class Runs:
         later = velocity = np.where(np.isnan(reported_mps), legs[:, 0], reported_mps)
         for leg in range(LEGS):  # before her trail begins, take her to have been steady
             later = legs[:, leg] = np.where(taken_s[:, leg] < _SHORTEST_LEG_S, later, legs[:, leg])
-        time_s = self.time_s[fixes]
+        time_s, before = self.time_s[fixes], np.maximum(fixes - 1, self.first[fixes])
+        step_s = time_s - self.time_s[before]
+        step_m = offset_m(self.lat[before], self.lon[before], self.lat[fixes], self.lon[fixes])
+        derived = norm(step_m - velocity * step_s[:, None]) < step_s * (
+            0.05 + 0.02 * norm(velocity)
+        )
         return Sightings(
             self.ids[fixes],
             time_s,
@@ -114,4 +129,5 @@ class Runs:
             now_s - time_s,
             velocity,
             legs,
+            (step_s > _LONG_STEP_S) & (derived | np.isnan(reported_mps[:, 0])),
         )

@@ -12,20 +12,20 @@ from onboard.geo import Array, norm
 from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.shore.history import History
 from onboard.shore.history.store import DAY_S
-from onboard.shore.training.forecast.watches import Traffics, within
+from onboard.shore.training.forecast.watches import Watches, within
 
 LEADS_S = np.array([30.0, 60, 120, 300, 600])
 
 
-def _stand(traffics: Traffics, mmsi: int, learned: list[dict[str, Any]]) -> list[Array]:
+def _stand(watches: Watches, mmsi: int, learned: list[dict[str, Any]]) -> list[Array]:
     """For each look: (targets, leads) of under way, miss, bound and constant velocity's miss."""
     predictor, looks = Predictor(), []
-    for watch in traffics.watch(mmsi):
+    for watch in watches.watch(mmsi):
         if any(within(watch.scene, extent) for extent in learned):
             continue
         forecast, traffic = predictor.predict(watch.scene, None), watch.scene.traffic
         rows = forecast.neighbours
-        lead_s, real_m = (each[rows] for each in traffics.later(watch, LEADS_S))
+        lead_s, real_m = (each[rows] for each in watches.later(watch, LEADS_S))
         velocity_mps = traffic.velocity_mps[rows, None]
         steady_m = traffic.position_m[rows, None] + velocity_mps * lead_s[..., None]
         under_way = norm(velocity_mps) > STOPPED_MPS
@@ -51,9 +51,9 @@ def calibration(history: History, ferries: int) -> dict[str, Any]:
     learned = list(json.loads(PRIOR_FILE.read_bytes())["data"].values())
     found = [np.empty((0, len(LEADS_S), 4))]
     for day_s in history.days():
-        traffics = Traffics(history.tracks(day_s, day_s + DAY_S), history.vessels)
-        for mmsi in traffics.busiest(ferries):
-            found += _stand(traffics, mmsi, learned)
+        watches = Watches(history.tracks(day_s, day_s + DAY_S), history.vessels)
+        for mmsi in watches.busiest(ferries):
+            found += _stand(watches, mmsi, learned)
     looks = np.concatenate(found)
     result: dict[str, Any] = {"under_way": {}, "stopped": {}}
     for lead_s, at_lead in zip(LEADS_S, looks.swapaxes(0, 1), strict=True):

@@ -17,7 +17,7 @@ from onboard.advice.predict.forecast import Forecast
 from onboard.geo import Array, norm
 from onboard.shore.history import open_history
 from onboard.shore.training.forecast.rivers import rivers
-from onboard.shore.training.forecast.watches import Traffics
+from onboard.shore.training.forecast.watches import Watches
 
 # Each folder's share of the fit, the UTC time from which it is kept for scoring, and the seconds
 # between looks. The rest of the fit goes to generated rivers.
@@ -32,14 +32,14 @@ _MOST_EACH = 25_000
 _SOFT = 0.05  # rounds the corner of the quantile loss
 
 
-def _samples(traffics: Traffics, ferries: int, step_s: float, share: float) -> list[Array]:
+def _samples(watches: Watches, ferries: int, step_s: float, share: float) -> list[Array]:
     """Signs, speeds, times since the report, misses and weights."""
     looks = []
-    for mmsi in traffics.busiest(ferries):
-        for watch in traffics.watch(mmsi, step_s):
+    for mmsi in watches.busiest(ferries):
+        for watch in watches.watch(mmsi, step_s):
             forecast = Forecast(watch.scene)
             rows = forecast.neighbours
-            lead_s, real_m = (each[rows] for each in traffics.later(watch, _LEADS_S))
+            lead_s, real_m = (each[rows] for each in watches.later(watch, _LEADS_S))
             miss_m = norm(forecast.track_m(rows, lead_s) - real_m)
             since_s = lead_s + watch.scene.traffic.age_s[rows, None]
             looks.append((*forecast.seen(rows), since_s, miss_m))
@@ -77,11 +77,11 @@ def main(tracks: Path) -> None:
     for name, (share, until, step_s) in _SOURCES.items():
         until_s = float(np.datetime64(until, "s").astype(float))
         with open_history([tracks / name], None) as history:
-            traffics = Traffics(history.tracks(end_s=until_s), history.vessels)
-        parts.append(_samples(traffics, 12, step_s, share))
-        data[name] = traffics.extent()
+            watches = Watches(history.tracks(end_s=until_s), history.vessels)
+        parts.append(_samples(watches, 12, step_s, share))
+        data[name] = watches.extent()
     rest = 1 - sum(share for share, _, _ in _SOURCES.values())
-    parts.append(_samples(Traffics(*rivers(150, seed=0)), 150, 70, rest))
+    parts.append(_samples(Watches(*rivers(150, seed=0)), 150, 70, rest))
     weights = fit(*map(np.concatenate, zip(*parts, strict=True))).round(4).tolist()
     names = prior.signs(prior.Seen._make(np.ones((len(prior.Seen._fields), 0), int)))
     content = {"data": data, "weights": dict(zip(names, weights, strict=True))}

@@ -5,16 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from onboard.advice.predict.nearby import NEAR_M
 from onboard.geo import Array, Frame, bearing_deg, norm
 from onboard.picture.scene import Fix, Own, Scene, Traffic
 from onboard.picture.track import TRAIL_S
 from onboard.shore.history import Track, Vessel
-from onboard.shore.training.pattern.crossings import SHORTEST_STEP_S, join_tracks
+from onboard.shore.training.pattern.tracks import OLDEST_S, join_tracks, sailed_mps
 
 STEP_S = 30.0
-_WITHIN_M = 3704.0
-_OLDEST_S = 200.0  # a ship at rest reports every three minutes
-_WILD_MPS = 35.0
 
 
 class Watch(NamedTuple):
@@ -23,17 +21,13 @@ class Watch(NamedTuple):
     own_fix: int
 
 
-class Traffics:
+class Watches:
     """A span of history. A velocity that was not reported is the one since the fix before."""
 
     def __init__(self, tracks: Iterable[Track], vessels: Mapping[int, Vessel]) -> None:
-        self.runs, reported_mps = join_tracks(tracks, SHORTEST_STEP_S)
+        self.runs, reported_mps = join_tracks(tracks)
         runs, self._vessels = self.runs, vessels
-        step_m, step_s = runs.steps()
-        sailed_mps = step_m / step_s[:, None]
-        sailed_mps[~runs.joined | (norm(sailed_mps) > _WILD_MPS)] = np.nan
-        sailed_mps = np.vstack([[np.nan, np.nan], sailed_mps])
-        velocity_mps = np.where(np.isnan(reported_mps), sailed_mps, reported_mps)
+        velocity_mps = np.where(np.isnan(reported_mps), sailed_mps(runs), reported_mps)
         self._known = np.isfinite(velocity_mps[:, 0])
         self._velocity_mps = np.nan_to_num(velocity_mps)
         columns = runs.time_s, runs.lat, runs.lon, *self._velocity_mps.T
@@ -72,7 +66,7 @@ class Traffics:
         age_s = now_s - runs.time_s[fixes]
         position_m = frame.to_metres(runs.lat[fixes], runs.lon[fixes])
         position_m += self._velocity_mps[fixes] * age_s[:, None]
-        kept = (age_s <= _OLDEST_S) & (norm(position_m) <= _WITHIN_M)
+        kept = (age_s <= OLDEST_S) & (norm(position_m) <= NEAR_M)
         fixes, position_m, count = fixes[kept], position_m[kept], int(kept.sum())
         lat, lon = frame.to_degrees(position_m)
         traffic = Traffic(

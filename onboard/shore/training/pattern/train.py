@@ -1,4 +1,4 @@
-"""Fit a general or a route model to the crossings in track history."""
+"""Fit a general or a route model to track history."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,48 +7,68 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from onboard.advice.network import MODEL_FILE
-from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
+from onboard.advice.network import MODEL_FILE, version_of
+from onboard.advice.predict.pattern.habits import HABITS_FILE, HABITS_LAYOUT
+from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, adds_to_geometry, relative_inputs
 from onboard.advice.predict.pattern.library import LIBRARY_FILE
 from onboard.advice.predict.pattern.route import ROUTE_LAYOUT, route_inputs
 from onboard.errors import UserError
 from onboard.geo import Array
 from onboard.shore.history import History
 from onboard.shore.history.load import progress_bars
-from onboard.shore.training.export import CARD_FILE, save_model
-from onboard.shore.training.pattern import learned, trees
-from onboard.shore.training.pattern.analogues import analogues_of, build_library
-from onboard.shore.training.pattern.crossings import Samples, find_samples
-from onboard.shore.training.pattern.scores import score
-from onboard.shore.training.pattern.steady import steady_crossings
+from onboard.shore.training.export import CARD_FILE, model_bytes, save_model
+from onboard.shore.training.pattern import learned, scores, trees
+from onboard.shore.training.pattern.analogues import Folds, build_library, fold_of, fold_starts_s
+from onboard.shore.training.pattern.generated import river_crossings
+from onboard.shore.training.pattern.habits import fit_habits
+from onboard.shore.training.pattern.samples import Crossings, Table, find_samples, join, take
 
 BOOSTER_FILE = "booster.ubj"
-FILES = (MODEL_FILE, CARD_FILE, BOOSTER_FILE, LIBRARY_FILE)
-FOLDS = 5
+FILES = (MODEL_FILE, CARD_FILE, BOOSTER_FILE, LIBRARY_FILE, HABITS_FILE)
 LEAST_SAMPLES = 60
-MOST_SAMPLES = 100_000
-STEADY_SHARE = 0.2
+# Of the recorded samples, and again of the live ones. Each of a route's costs a search.
+MOST_SAMPLES, MOST_ROUTE_SAMPLES = 50_000, 6000
+GENERATED_SHARE = 0.05
+# A call is shown only where its cross-validated error is within such a share of constant
+# velocity's. They are set below what is wanted, since days to come score a little worse.
+_ROUTE_SHARES, _GENERAL_SHARES = (0.3, 2 / 3), (0.55, 2 / 3)
 
 
-def _folds(samples: Samples) -> tuple[list[Array], str]:
-    """Rows in up to FOLDS spans of whole days. One day's history has to be split by time."""
-    by_day = len(np.unique(samples.day_s)) > 1
-    spans = samples.day_s if by_day else samples.time_s
-    parts = np.array_split(np.unique(spans), FOLDS)
-    folds = [np.flatnonzero(np.isin(spans, part)) for part in parts if len(part)]
-    return folds, "by day" if by_day else "by time of day"
+def _chosen(
+    tables: Sequence[Table], hold_out: list[str], most: int, seed: int
+) -> tuple[Table, Array]:
+    """Up to `most` rows of the recorded table, then of the live one; and which were recorded."""
+    rng, parts = np.random.default_rng(seed), []
+    for table in tables:
+        rows = np.flatnonzero(~learned.on_days(table.time_s, hold_out))
+        parts.append(take(table, np.sort(rng.permutation(rows)[:most])))
+    joined: Table = join(parts)
+    return joined, np.arange(len(joined.time_s)) < len(parts[0].time_s)
 
 
-def _chosen(samples: Samples, hold_out: Sequence[str], seed: int) -> Samples:
-    if absent := set(hold_out) - set(learned.day_names(samples)):
+def _crossed(asked: Sequence[Crossings], hold_out: list[str]) -> list[Crossings]:
+    crossed = [take(table, np.isfinite(table.lead_s)) for table in asked]
+    if absent := set(hold_out) - set(learned.day_names(crossed[0].time_s)):
         raise UserError(f"--hold-out {min(absent)}: the tracks have no crossing on that day")
-    rows = np.flatnonzero(~learned.on_days(samples, list(hold_out)))
-    if len(rows) < LEAST_SAMPLES:
+    if (count := (~learned.on_days(crossed[0].time_s, hold_out)).sum()) < LEAST_SAMPLES:
         raise UserError(
-            f"training needs {LEAST_SAMPLES} samples of crossings and found {len(rows)}:"
+            f"training needs {LEAST_SAMPLES} samples of crossings and found {count}:"
             " give it more history"
         )
-    return samples.take(np.sort(np.random.default_rng(seed).permutation(rows)[:MOST_SAMPLES]))
+    return crossed
+
+
+def _cross_validated(
+    inputs: Array, ahead: Array, fold: Array, shape: dict[str, Any], seed: int
+) -> Array:
+    """Each row's margin from trees that never saw its fold. Rows of fold -1 are only fitted to."""
+    margins = np.zeros(len(ahead))
+    with progress_bars() as bars:
+        for number in bars.track(np.unique(fold[fold >= 0]), description="Fitting"):
+            held = fold == number
+            booster = trees.fit(inputs[~held], ahead[~held], shape, seed)
+            margins[held] = booster.inplace_predict(inputs[held], predict_type="margin")
+    return margins[fold >= 0]
 
 
 def train_pattern(
@@ -60,49 +80,67 @@ def train_pattern(
     seed: int = 0,
     command: str = "",
 ) -> dict[str, Any]:
-    """Write the model, its booster, its card and a route's library. Returns the card."""
-    samples = _chosen(find_samples(history), hold_out, seed)
-    folds, split = _folds(samples)
-    library = build_library(history, samples) if route else None
-    if library is not None:
-        ahead = samples.ahead
-        inputs = np.empty((len(ahead), len(ROUTE_LAYOUT)), np.float32)
-        for rows, batch, ours, hers in analogues_of(samples, folds, library):
-            inputs[rows] = route_inputs(batch.own, batch.target, ours, hers)
+    """Write the model and its card, which is returned."""
+    asked, sailings = zip(find_samples(history), find_samples(history, live=True), strict=True)
+    held, most = list(hold_out), MOST_ROUTE_SAMPLES if route else MOST_SAMPLES
+    crossings, recorded = _chosen(_crossed(asked, held), held, most, seed)
+    ahead, fold = crossings.ahead, fold_of(fold_starts_s(crossings.time_s), crossings.time_s)
+    files, metadata, forecasts = {}, {}, {}
+    if route:
+        folds = Folds(build_library(history, crossings), crossings.time_s)
+        inputs, known = folds.ask(
+            crossings, lambda library, of: route_inputs(library, of.own, of.target, of.destination)
+        )
+        boosters, forecasts = fit_habits(*_chosen(sailings, held, most, seed), folds, seed)
+        files[HABITS_FILE] = model_bytes(trees.tree_graph(boosters), HABITS_LAYOUT)
+        files[LIBRARY_FILE], metadata["library"] = folds.library.pack()
+        metadata["habits"] = version_of(files[HABITS_FILE])
     else:
-        steady, steady_ahead = steady_crossings(round(STEADY_SHARE * len(samples.ahead)), seed)
-        inputs = np.vstack([relative_inputs(samples.own, samples.target), steady])
-        ahead = np.concatenate([samples.ahead, steady_ahead])
+        *made, made_ahead = river_crossings(round(GENERATED_SHARE * len(ahead)), seed)
+        inputs = np.vstack(
+            [relative_inputs(crossings.own, crossings.target), relative_inputs(*made)]
+        )
+        ahead, fold = np.append(ahead, made_ahead), np.append(fold, np.full(len(made_ahead), -1))
 
-    shape, margins = trees.ROUTE if route else trees.GENERAL, np.zeros(len(samples.ahead))
-    with progress_bars() as bars:
-        for rows in bars.track(folds, description="Fitting"):
-            booster = trees.fit(np.delete(inputs, rows, 0), np.delete(ahead, rows), shape, seed)
-            margins[rows] = booster.inplace_predict(inputs[rows], predict_type="margin")
-    factor = trees.calibration(margins, samples.ahead)
+    shape, layout = (trees.ROUTE, ROUTE_LAYOUT) if route else (trees.GENERAL, RELATIVE_LAYOUT)
+    margins = _cross_validated(inputs, ahead, fold, shape, seed)[recorded]
+    real = take(crossings, recorded)
+    factor = trees.calibration(margins, real.ahead)
+    chance = expit(factor * margins)
+    told = known[recorded] if route else adds_to_geometry(real.own, real.target, chance)
+    chance[~told] = np.nan
+    sure = scores.how_sure(real, chance, _ROUTE_SHARES if route else _GENERAL_SHARES)
+    scored = scores.score(real, np.where(np.maximum(chance, 1 - chance) >= sure, chance, np.nan))
+    if route:
+        scored["forecasts"] = forecasts
+        if sure == scores.NEVER and forecasts.get("closer_share", 0) <= 0.5:
+            raise UserError(
+                "a route model would be no better than constant velocity on these tracks:"
+                " give it more days of history"
+            )
     booster = trees.fit(inputs, ahead, shape, seed)
-    layout = ROUTE_LAYOUT if route else RELATIVE_LAYOUT
     booster.feature_names = list(layout)
-
+    files[BOOSTER_FILE] = bytes(booster.save_raw("ubj"))
+    data = learned.describe(crossings.time_s, crossings.own.lat, crossings.own.lon)
     card = {
         "model": "route pattern" if route else "general pattern",
+        "summary": scores.summary(scored),
         "command": command,
         "seed": seed,
         "data": {
-            **learned.describe(samples),
-            "samples": len(samples.ahead),
-            "generated_samples": len(ahead) - len(samples.ahead),
+            **data,
+            "samples": len(real.ahead),
+            "rebuilt_samples": int((~recorded).sum()),
+            "generated_samples": len(ahead) - len(recorded),
         },
-        "trees": {"rounds": trees.ROUNDS, **shape, "calibration_factor": factor},
-        "scores": {"cross_validated": split, **score(samples, expit(factor * margins))},
+        "trees": {**shape, "calibration_factor": factor, "sure": sure},
+        "scores": {
+            "cross_validated": "by day" if len(data["days"]) > 1 else "by time of day",
+            **scored,
+        },
     }
-    out.mkdir(parents=True, exist_ok=True)
-    metadata = {}
-    if library is not None:
-        content, metadata["library"] = library.pack()
-        (out / LIBRARY_FILE).write_bytes(content)
-    else:
-        (out / LIBRARY_FILE).unlink(missing_ok=True)  # the route model's that this replaces
-    (out / BOOSTER_FILE).write_bytes(booster.save_raw("ubj"))
-    save_model(trees.tree_graph(booster, factor), out, layout, card, metadata)
+    graph = trees.tree_graph([booster], factor, "Sigmoid")
+    save_model(graph, out, layout, card, metadata | {"sure": str(sure)}, files)
+    for name in {LIBRARY_FILE, HABITS_FILE} - set(files):  # of a route model that this replaces
+        (out / name).unlink(missing_ok=True)
     return card

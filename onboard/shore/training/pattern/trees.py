@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,26 @@ import xgboost
 from onnx import GraphProto, TensorProto, helper
 from scipy.optimize import minimize_scalar
 
+from onboard.advice.predict.audit import HOLDS
 from onboard.geo import Array
 
-ROUNDS = 250
-# Starting from even odds leaves the margin as the plain sum of the leaves.
-_COMMON = {"objective": "binary:logistic", "base_score": 0.5, "subsample": 0.7, "max_bin": 64}
-GENERAL = {"max_depth": 6, "eta": 0.04, "min_child_weight": 10, "colsample_bytree": 0.6}
-ROUTE = {"max_depth": 4, "eta": 0.035, "min_child_weight": 20, "colsample_bytree": 0.6}
+# Each starts from a margin of 0, which leaves its answer as the plain sum of the leaves.
+_SIDE = {"objective": "binary:logistic", "base_score": 0.5, "colsample_bytree": 0.6, "eta": 0.05}
+_HABIT = {"base_score": 0, "max_depth": 5, "eta": 0.2, "rounds": 50}
+GENERAL = _SIDE | {"max_depth": 5, "rounds": 200}
+ROUTE = _SIDE | {"max_depth": 4, "rounds": 120}
+SHARE = _HABIT | {"objective": "reg:pseudohubererror", "huber_slope": 0.3, "max_delta_step": 0.5}
+BOUND = _HABIT | {"objective": "reg:quantileerror", "quantile_alpha": HOLDS}
+_COMMON = {"subsample": 0.7, "max_bin": 64, "min_child_weight": 20, "nthread": 1}
 
 
-def fit(inputs: Array, ahead: Array, shape: dict[str, Any], seed: int) -> xgboost.Booster:
-    settings = _COMMON | shape | {"seed": seed, "nthread": 1}
-    return xgboost.train(settings, xgboost.DMatrix(inputs, ahead, nthread=1), ROUNDS)
+def fit(
+    inputs: Array, answers: Array, shape: dict[str, Any], seed: int, weights: Array | None = None
+) -> xgboost.Booster:
+    settings = _COMMON | shape | {"seed": seed}
+    rounds = settings.pop("rounds")
+    data = xgboost.DMatrix(inputs, answers, weight=weights, nthread=1)
+    return xgboost.train(settings, data, rounds)
 
 
 def calibration(margins: Array, ahead: Array) -> float:
@@ -33,11 +42,18 @@ def calibration(margins: Array, ahead: Array) -> float:
     return round(float(minimize_scalar(loss, bounds=(0.2, 2), method="bounded").x), 4)
 
 
-def tree_graph(booster: xgboost.Booster, factor: float) -> GraphProto:
-    """The chance of passing ahead: the logistic of `factor` times the booster's margin."""
-    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+def tree_graph(
+    boosters: Sequence[xgboost.Booster], factor: float = 1.0, last: str = "Identity"
+) -> GraphProto:
+    """A column for each booster: the operator `last` of `factor` times its margin."""
     lists: dict[str, list[Any]] = defaultdict(list)
-    for number, tree in enumerate(trees):
+    models = [json.loads(booster.save_raw("json"))["learner"] for booster in boosters]
+    trees = [
+        (column, tree)
+        for column, model in enumerate(models)
+        for tree in model["gradient_booster"]["model"]["trees"]
+    ]
+    for number, (column, tree) in enumerate(trees):
         for node, left in enumerate(tree["left_children"]):
             leaf, value = left < 0, float(tree["split_conditions"][node])
             attributes = {
@@ -54,7 +70,7 @@ def tree_graph(booster: xgboost.Booster, factor: float) -> GraphProto:
                 attributes |= {
                     "target_treeids": number,
                     "target_nodeids": node,
-                    "target_ids": 0,
+                    "target_ids": column,
                     "target_weights": factor * value,
                 }
             for name, attribute in attributes.items():
@@ -62,17 +78,18 @@ def tree_graph(booster: xgboost.Booster, factor: float) -> GraphProto:
     ensemble = helper.make_node(
         "TreeEnsembleRegressor",
         ["inputs"],
-        ["margin"],
+        ["margins"],
         None,
         None,
         "ai.onnx.ml",
         None,
-        n_targets=1,
+        n_targets=len(boosters),
         **lists,
     )
+    width = boosters[0].num_features()
     return helper.make_graph(
-        [ensemble, helper.make_node("Sigmoid", ["margin"], ["ahead"])],
+        [ensemble, helper.make_node(last, ["margins"], ["answers"])],
         "pattern",
-        [helper.make_tensor_value_info("inputs", TensorProto.FLOAT, ["n", booster.num_features()])],
-        [helper.make_tensor_value_info("ahead", TensorProto.FLOAT, ["n", 1])],
+        [helper.make_tensor_value_info("inputs", TensorProto.FLOAT, ["n", width])],
+        [helper.make_tensor_value_info("answers", TensorProto.FLOAT, ["n", len(boosters)])],
     )

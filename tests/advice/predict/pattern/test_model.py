@@ -8,10 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onboard.advice.predict.pattern import PatternModel, in_prospect
+from onboard.advice.predict.forecast import Predictor
+from onboard.advice.predict.pattern import PatternModel
+from onboard.advice.predict.pattern.inputs import first_to_cross, in_prospect, relative_inputs
 from onboard.advice.predict.pattern.model import SHIPPED
+from onboard.advice.predict.pattern.outlook import sight
 from onboard.errors import UserError
 from onboard.geo import KNOT_MPS, Frame, vector
+from onboard.shore.training.pattern.generated import river_crossings
 from tests.support.pattern import scene_of, steady
 
 MODEL = PatternModel()
@@ -22,42 +26,39 @@ def bound_for_origin(course_deg, speed_mps, in_s):
 
 
 def chance(*plans, **options):
-    return MODEL.predict(scene_of(*plans, **options), None).bow_probability
+    return Predictor().predict(scene_of(*plans, **options), MODEL).bow_probability
 
 
 river_speeds = st.floats(3 * KNOT_MPS, 10 * KNOT_MPS)
 
 
 @given(river_speeds, river_speeds, st.floats(40, 140), st.sampled_from([-1, 1]), st.floats(30, 160))
-def test_on_steady_river_courses_whoever_is_clearly_first_is_called_first(
-    own_mps, her_mps, angle_deg, side, first_s
-):
-    def ahead(own_s, her_s):
-        own, her = (
-            bound_for_origin(0, own_mps, own_s),
-            bound_for_origin(side * angle_deg, her_mps, her_s),
-        )
-        return chance(own, her)[0]
-
-    assert ahead(first_s, 2 * first_s + 60) > 0.75
-    assert ahead(2 * first_s + 60, first_s) < 0.25
-
-
-def test_a_dead_heat_is_not_called_with_confidence():
-    assert 0.2 < chance(bound_for_origin(0, 4, 150), bound_for_origin(90, 3, 150))[0] < 0.8
+def test_nothing_is_shown_for_a_steady_target(own_mps, target_mps, angle_deg, side, first_s):
+    own = bound_for_origin(0, own_mps, 100)
+    assert np.isnan(chance(own, bound_for_origin(side * angle_deg, target_mps, first_s))).all()
 
 
 @pytest.mark.parametrize("frame", [Frame(-33.8, 151.2), Frame(69.6, 18.9), Frame(-17, 179.999)])
 @pytest.mark.parametrize("turn_deg", [0, 77, 200])
-def test_the_general_model_is_the_same_in_any_waters_and_on_any_course(frame, turn_deg):
-    def crossing(turn_deg, **options):
-        own, her = bound_for_origin(turn_deg, 4.1, 101), bound_for_origin(turn_deg + 83, 3.1, 173)
-        return chance(own, her, **options)[0]
+def test_the_general_inputs_are_the_same_in_any_waters_and_on_any_course(frame, turn_deg):
+    def inputs(turn_deg, **options):
+        plans = bound_for_origin(turn_deg, 4.1, 101), bound_for_origin(turn_deg + 83, 3.1, 173)
+        scene = scene_of(*plans, **options)
+        ships = sight(scene, np.array([0]), scene.own)
+        return relative_inputs(ships.take([0]), ships.take([1]))
 
-    assert crossing(turn_deg, frame=frame) == pytest.approx(crossing(0), abs=0.05)
+    assert inputs(turn_deg, frame=frame) == pytest.approx(inputs(0), rel=0.02, abs=0.1)
 
 
-def test_only_a_crossing_in_prospect_has_a_pattern():
+def test_the_general_model_speaks_only_to_overrule_the_geometry_and_seldom_on_a_river():
+    own, target, _ = river_crossings(5000, seed=1)
+    chances = MODEL.general(own, target)
+    shown = np.isfinite(chances)
+    assert 0 < shown.mean() < 0.02
+    assert ((chances > 0.5) != first_to_cross(own, target))[shown].all()
+
+
+def test_which_crossings_are_in_prospect():
     scene = scene_of(
         bound_for_origin(0, 4, 100),
         bound_for_origin(90, 3, -50),  # she has crossed already
@@ -66,17 +67,9 @@ def test_only_a_crossing_in_prospect_has_a_pattern():
         steady(100, 0, 270, 0),  # stopped
         bound_for_origin(90, 3, 900),  # too far off
     )
-    outlook = MODEL.predict(scene, None)
-    assert np.isfinite(outlook.bow_probability).tolist() == [False, False, True, False, False]
     assert in_prospect(scene).tolist() == [2]
-    assert outlook.forecasts == {}
-    assert np.isnan(MODEL.predict(replace(scene, own=None), None).bow_probability).all()
-
-
-@pytest.mark.parametrize("trail_s", [0, 5, 40])
-def test_a_ship_that_has_only_just_been_heard_is_judged_on_her_report(trail_s):
-    own, her = bound_for_origin(0, 4, 60), bound_for_origin(90, 3, 240)
-    assert chance(own, her, trail_s=trail_s)[0] > 0.9
+    assert Predictor().predict(scene, MODEL).turning() == {}
+    assert np.isnan(Predictor().predict(replace(scene, own=None), MODEL).bow_probability).all()
 
 
 def test_a_corrupt_model_is_refused(tmp_path):

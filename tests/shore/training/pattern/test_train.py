@@ -7,20 +7,19 @@ import xgboost
 from typer.testing import CliRunner
 
 from onboard.advice.network import Network
+from onboard.advice.predict.forecast import Predictor
 from onboard.advice.predict.pattern import FORECAST_S, PatternModel
-from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT
+from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, relative_inputs
 from onboard.advice.predict.pattern.model import SHIPPED
 from onboard.commands import evaluate_pattern, train_pattern
-from onboard.config.route import Terminal
 from onboard.errors import UserError
 from onboard.geo import Frame, norm
-from onboard.shore.training.pattern.steady import steady_crossings
+from onboard.shore.training.pattern.generated import river_crossings
 from onboard.shore.training.pattern.trees import calibration
 from tests.support import pattern
-from tests.support.pattern import bus_plan, ferry_plan, scene_of
+from tests.support.pattern import LATER_TRIP_S, bus_plan, ferry_plan, scene_of
 
 LAST_DAY = "2026-06-04"
-START_S = pattern.MIDNIGHT_S + 9 * 86_400 + pattern.ROUND_S
 
 
 def run(command, *words):
@@ -45,10 +44,12 @@ def route(tracks, tmp_path_factory):
 def test_a_route_model_halves_the_error_on_a_day_that_it_has_not_seen(tracks, route):
     printed = run(evaluate_pattern, tracks, "--model", route, "--json")
     result = json.loads(printed.stdout)
-    assert (result["days"], result["unseen"], result["samples"]) == ([LAST_DAY], True, 90)
+    assert (result["days"], result["unseen"]) == ([LAST_DAY], True)
+    assert result["coverage"] > 0.5
+    assert result["forecasts"]["closer_share"] > 0.5
     assert result["error"] < result["baseline_error"] / 2
     assert "Left out, since the model trained on them: 2026-06-01" in printed.stderr
-    assert "route model on 90 samples" in run(evaluate_pattern, tracks, "--model", route).stdout
+    assert "The route model was asked" in run(evaluate_pattern, tracks, "--model", route).stdout
 
 
 def test_a_score_on_the_days_trained_on_says_so(route, tmp_path):
@@ -58,29 +59,49 @@ def test_a_score_on_the_days_trained_on_says_so(route, tmp_path):
     assert "flatters" in printed.stderr
 
 
-def test_aboard_a_route_model_knows_that_the_bus_will_call_at_her_pier(route):
-    now_s, bus = START_S + 130, bus_plan(START_S)
-    scene = scene_of(ferry_plan(START_S), bus, now_s=now_s)
-    lat, lon = pattern.FRAME.to_degrees(np.array(pattern.EAST_BERTH_M))
-    outlook = PatternModel(route).predict(scene, Terminal(name="East", lat=lat, lon=lon))
-    assert PatternModel().predict(scene, None).bow_probability[0] < 0.5 < outlook.bow_probability[0]
-    really_m = pattern.place_m(bus, now_s + FORECAST_S) - pattern.place_m(bus, now_s)
-    steady_m = scene.traffic.velocity_mps * FORECAST_S[:, None]
-    assert norm(outlook.forecasts[0] - really_m).mean() < norm(steady_m - really_m).mean() / 10
+def forecast_of(model, bus_late_s=0, **options):
+    plans = ferry_plan(LATER_TRIP_S), bus_plan(LATER_TRIP_S, bus_late_s)
+    scene = scene_of(*plans, now_s=LATER_TRIP_S + 130, **options)
+    return Predictor().predict(scene, model and PatternModel(model), pattern.EAST)
 
 
-def test_a_ship_that_history_expects_to_hold_her_course_gets_no_forecast(route):
-    scene = scene_of(ferry_plan(START_S), bus_plan(START_S, 290), now_s=START_S + 130)
-    assert PatternModel(route).predict(scene, None).forecasts == {}
+def test_aboard_a_route_model_knows_that_the_bus_will_call_at_its_pier(route):
+    forecast, plain, bus = forecast_of(route), forecast_of(None), np.array([0])
+    assert forecast.bow_probability[0] > 0.7
+    now_s, own_m = LATER_TRIP_S + 130, pattern.place_m(ferry_plan(0), 130)
+    really_m = pattern.place_m(bus_plan(LATER_TRIP_S), now_s + FORECAST_S) - own_m
+    miss_m, plain_miss_m = (
+        norm(each.track_m(bus, FORECAST_S)[0] - really_m) for each in (forecast, plain)
+    )
+    assert miss_m.mean() < plain_miss_m.mean() / 10
+    assert list(forecast.turning()) == [0]
+    error_m = forecast.error_m(bus, np.arange(0.0, 1201, 30))[0]
+    assert (np.diff(error_m) >= 0).all()
+    assert error_m[4] < plain_miss_m[3] / 3
+
+
+def test_a_ship_that_history_expects_to_hold_its_course_is_not_drawn_turning(route):
+    assert forecast_of(route, bus_late_s=290).turning() == {}
+
+
+@pytest.mark.parametrize("trail_s", [0, 5, 40])
+def test_a_ship_that_has_only_just_been_heard_is_forecast_from_its_report(route, trail_s):
+    assert list(forecast_of(route, trail_s=trail_s).turning()) == [0]
 
 
 def test_outside_its_waters_a_route_model_gives_way_to_the_general_one(route):
-    scene = scene_of(
-        ferry_plan(START_S), bus_plan(START_S), now_s=START_S + 130, frame=Frame(54.4, 10.1)
-    )
-    outlook = PatternModel(route).predict(scene, None)
-    assert outlook.bow_probability == PatternModel().predict(scene, None).bow_probability
-    assert outlook.forecasts == {}
+    away, general = (forecast_of(model, frame=Frame(54.4, 10.1)) for model in (route, SHIPPED))
+    assert np.array_equal(away.bow_probability, general.bow_probability, equal_nan=True)
+    bus = np.array([0])
+    assert np.array_equal(away.track_m(bus, FORECAST_S), general.track_m(bus, FORECAST_S))
+    assert np.array_equal(away.error_m(bus, FORECAST_S), general.error_m(bus, FORECAST_S))
+
+
+def test_a_route_model_refuses_track_trees_that_are_not_its_own(route, tmp_path):
+    folder = shutil.copytree(route, tmp_path / "copy")
+    shutil.copy(SHIPPED.parent / "forecast/habits.onnx", folder)
+    with pytest.raises(UserError, match=r"habits\.onnx: not the one"):
+        PatternModel(folder)
 
 
 def test_a_route_model_refuses_a_library_that_is_not_its_own(route, tmp_path):
@@ -101,13 +122,13 @@ def test_a_model_is_replaced_only_when_asked_and_a_seed_fixes_it(tracks, route, 
 
 def test_too_little_history_is_refused(tmp_path):
     few = pattern.write_tracks(tmp_path / "few.csv", list(pattern.harbour(days=1))[:4])
-    with pytest.raises(UserError, match="found 12"):
+    with pytest.raises(UserError, match="needs 60 samples"):
         run(train_pattern, few, "--out", tmp_path / "model")
     assert not (tmp_path / "model").exists()
 
 
 def test_the_trees_aboard_give_what_xgboost_gives():
-    inputs, _ = steady_crossings(2000, seed=1)
+    inputs = relative_inputs(*river_crossings(2000, seed=1)[:2])
     inputs[np.random.default_rng(0).random(inputs.shape) < 0.05] = np.nan
     factor = json.loads((SHIPPED / "card.json").read_text())["trees"]["calibration_factor"]
     booster = xgboost.Booster(model_file=SHIPPED / "booster.ubj")
@@ -128,5 +149,5 @@ def test_the_shipped_model_beats_constant_velocity_on_its_held_out_day(shared):
         run(evaluate_pattern, shared / "data/tracks/new-york-2020-12", "--json").stdout
     )
     assert (result["days"], result["unseen"]) == (["2020-12-05"], True)
-    assert result["error"] < 0.85 * result["baseline_error"]
-    assert result["calibration_error"] < 0.05
+    assert result["error"] < 0.8 * result["baseline_error"]
+    assert result["shown_or_not"]["error"] < result["shown_or_not"]["baseline_error"]

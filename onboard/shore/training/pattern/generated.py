@@ -1,4 +1,4 @@
-"""Generated crossings with ships that hold their course, as river and deep-sea traffic does.
+"""Generated crossings of ships that alter a little and then hold on, as river traffic does.
 
 A harbour's crossings are nearly all between boats about to turn or stop. Fitted to those alone,
 the trees call the side wrong for one in four plain river crossings.
@@ -6,7 +6,7 @@ the trees call the side wrong for one in four plain river crossings.
 
 import numpy as np
 
-from onboard.advice.predict.pattern.inputs import WITHIN_S, relative_inputs
+from onboard.advice.predict.pattern.inputs import WITHIN_S
 from onboard.advice.predict.pattern.runs import DEGREE_M, LEGS, Sightings
 from onboard.geo import KNOT_MPS, Array, vector
 
@@ -34,15 +34,15 @@ def _ships(rng: np.random.Generator, course_deg: Array, altered: Array) -> tuple
     legs = np.where(rng.random((count, 1, 1)) < 0.1, velocity[:, None], legs)
     nothing = np.zeros(count)
     return (
-        Sightings(nothing, nothing, north, east, age_s, velocity, legs),
+        Sightings(nothing, nothing, north, east, age_s, velocity, legs, nothing > 0),
         to_go_s * rng.lognormal(0, _TIMING_SPREAD * (1 + altered)),
     )
 
 
-def steady_crossings(count: int, seed: int) -> tuple[Array, Array]:
-    """Rows of the relative inputs, and whether the ferry passed ahead."""
+def river_crossings(count: int, seed: int) -> tuple[Sightings, Sightings, Array]:
+    """The ferries, the targets, and whether the ferry passed ahead."""
     rng = np.random.default_rng(seed)
     course_deg = rng.uniform(15, 165, count) * rng.choice([-1, 1], count)
     own, own_s = _ships(rng, np.zeros(count), rng.random(count) < 0.5)
-    target, target_s = _ships(rng, course_deg, rng.random(count) < 0.1)
-    return relative_inputs(own, target), own_s < target_s
+    target, target_s = _ships(rng, course_deg, rng.random(count) < 0.7)
+    return own, target, own_s < target_s
