@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from onboard.commands.evaluate_pattern import Model
 from onboard.commands.train_pattern import Tracks, Vessels
 
 app = typer.Typer()
@@ -28,15 +29,18 @@ def _print(result: dict[str, Any]) -> None:
 def evaluate_forecast(
     tracks: Tracks,
     vessels: Vessels = None,
+    model: Model = None,
     ferries: Annotated[int, typer.Option(min=1, help="How many bridges to watch from.")] = 6,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Check that targets stay within their forecasts' 90% bounds, on tracks not trained on."""
+    from onboard.advice.predict.pattern import PatternModel
     from onboard.shore.history import open_history
     from onboard.shore.training.forecast.calibration import calibration
 
+    loaded = PatternModel(model) if model else None
     with open_history(tracks, vessels) as history:
-        result = calibration(history, ferries)
+        result = calibration(history, ferries, loaded)
     if as_json:
         print(json.dumps(result))
     else:

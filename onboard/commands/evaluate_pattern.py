@@ -11,6 +11,10 @@ from onboard.commands.train_pattern import Tracks, Vessels
 
 app = typer.Typer()
 
+Model = Annotated[
+    Path | None, typer.Option(help="A trained model's folder, in place of the shipped one.")
+]
+
 
 def _print(result: dict[str, Any]) -> None:
     from onboard.shore.training.pattern.scores import summary
@@ -37,9 +41,7 @@ def _print(result: dict[str, Any]) -> None:
 def evaluate_pattern(
     tracks: Tracks,
     vessels: Vessels = None,
-    model: Annotated[
-        Path | None, typer.Option(help="A trained model's folder, in place of the shipped one.")
-    ] = None,
+    model: Model = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score the crossing-pattern model against constant velocity, on days it did not train on."""

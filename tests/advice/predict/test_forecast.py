@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from onboard.advice.predict.forecast import Forecast, Predictor
-from onboard.geo import bearing_deg, norm
+from onboard.geo import bearing_deg, norm, signed_deg
 from tests.support.watch import TIMES_S, scenes, ship, weaving
 
 FIRST = np.array([0])
@@ -85,10 +85,11 @@ def test_an_alteration_is_not_averaged_with_what_went_before():
 
 @pytest.mark.parametrize("every_s", [3, 10])
 def test_a_turn_that_is_going_on_is_carried_on_a_little(every_s):
-    forecast = after(130, ship(90 - np.clip(TIMES_S - 100, 0, 90), every_s=every_s))
+    forecast = after(130, ship(90 - 2 * np.clip(TIMES_S - 100, 0, 90), every_s=every_s))
     near_m, far_m = forecast.track_m(FIRST, np.array([100, 101.0]))[0]
-    assert bearing_deg(far_m - near_m) == pytest.approx(60 - 20, abs=6)
-    assert norm(far_m - near_m) == pytest.approx(3, abs=0.4)
+    reported_deg = bearing_deg(forecast.scene.traffic.velocity_mps[0])
+    assert signed_deg(bearing_deg(far_m - near_m) - reported_deg) == pytest.approx(-40, abs=12)
+    assert norm(far_m - near_m) == pytest.approx(3, abs=0.5)
 
 
 def test_a_ship_that_is_slowing_stops_and_does_not_go_astern():

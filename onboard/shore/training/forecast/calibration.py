@@ -6,24 +6,26 @@ from typing import Any
 import numpy as np
 
 from onboard.advice.predict.forecast import Predictor
+from onboard.advice.predict.pattern import PatternModel
 from onboard.advice.predict.prior import PRIOR_FILE
 from onboard.errors import UserError
 from onboard.geo import Array, norm
 from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.shore.history import History
 from onboard.shore.history.store import DAY_S
-from onboard.shore.training.forecast.watches import Watches, within
+from onboard.shore.training.forecast.watches import Watches
+from onboard.shore.training.pattern.learned import was_learned
 
 LEADS_S = np.array([30.0, 60, 120, 300, 600])
 
 
-def _stand(watches: Watches, mmsi: int, learned: list[dict[str, Any]]) -> list[Array]:
+def _stand(watches: Watches, mmsi: int, learned: Array, model: PatternModel | None) -> list[Array]:
     """For each look: (targets, leads) of under way, miss, bound and constant velocity's miss."""
     predictor, looks = Predictor(), []
     for watch in watches.watch(mmsi):
-        if any(within(watch.scene, extent) for extent in learned):
+        if learned[watch.own_fix]:
             continue
-        forecast, traffic = predictor.predict(watch.scene, None), watch.scene.traffic
+        forecast, traffic = predictor.predict(watch.scene, model), watch.scene.traffic
         rows = forecast.neighbours
         lead_s, real_m = (each[rows] for each in watches.later(watch, LEADS_S))
         velocity_mps = traffic.velocity_mps[rows, None]
@@ -46,14 +48,21 @@ def _scores(looks: Array) -> dict[str, Any]:
     }
 
 
-def calibration(history: History, ferries: int) -> dict[str, Any]:
-    """Each day's busiest ferries each start with the prior. What it was fitted to is left out."""
-    learned = list(json.loads(PRIOR_FILE.read_bytes())["data"].values())
+def calibration(
+    history: History, ferries: int, model: PatternModel | None = None
+) -> dict[str, Any]:
+    """Each day's busiest ferries each start with the prior. Times trained on are left out."""
+    extents = list(json.loads(PRIOR_FILE.read_bytes())["data"].values())
     found = [np.empty((0, len(LEADS_S), 4))]
     for day_s in history.days():
         watches = Watches(history.tracks(day_s, day_s + DAY_S), history.vessels)
-        for mmsi in watches.busiest(ferries):
-            found += _stand(watches, mmsi, learned)
+        runs = watches.runs
+        learned = [watches.within(extent) for extent in extents]
+        if model is not None:
+            learned.append(was_learned(model.folder, runs.time_s, runs.lat, runs.lon))
+        if not (seen := np.any(learned, axis=0)).all():
+            for mmsi in watches.busiest(ferries):
+                found += _stand(watches, mmsi, seen, model)
     looks = np.concatenate(found)
     result: dict[str, Any] = {"under_way": {}, "stopped": {}}
     for lead_s, at_lead in zip(LEADS_S, looks.swapaxes(0, 1), strict=True):

@@ -1,7 +1,7 @@
 """Track history as the bridge of one of its ships would have seen it, and what came next."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -102,14 +102,14 @@ class Watches:
         frame = Frame(scene.own.lat, scene.own.lon)
         return lead_s, frame.to_metres(runs.lat[found], runs.lon[found])
 
-    def extent(self) -> dict[str, Any]:
-        """When and where these tracks are, as a model's card states it."""
-        fixes = np.array([self.runs.time_s, self.runs.lat, self.runs.lon])
-        least, most = fixes.min(axis=1).round(3).tolist(), fixes.max(axis=1).round(3).tolist()
-        return dict(zip(("time_s", "lat", "lon"), zip(least, most, strict=True), strict=True))
+    def extent(self) -> dict[str, list[float]]:
+        """When and where these tracks are, as the prior's file states it."""
+        columns = {name: getattr(self.runs, name) for name in ("time_s", "lat", "lon")}
+        return {name: [float(of.min()), float(of.max())] for name, of in columns.items()}
 
-
-def within(scene: Scene, extent: dict[str, Any]) -> bool:
-    assert scene.own is not None
-    here = {"time_s": scene.time_s, "lat": scene.own.lat, "lon": scene.own.lon}
-    return all(least <= here[name] <= most for name, (least, most) in extent.items())
+    def within(self, extent: dict[str, list[float]]) -> Array:
+        """For each fix."""
+        inside = np.ones(len(self.runs), bool)
+        for name, (least, most) in extent.items():
+            inside &= (getattr(self.runs, name) >= least) & (getattr(self.runs, name) <= most)
+        return inside

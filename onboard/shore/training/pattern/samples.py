@@ -107,6 +107,7 @@ def _crossings(
     near = KDTree(places[ours]).sparse_distance_matrix(
         KDTree(places[moving]), 1.5 * NEAR_M, output_type="ndarray"
     )
+    near.sort(order=["i", "j"])
     pairs = np.array([ours[near["i"]], moving[near["j"]]])
     own, target = map(ships.take, pairs)
     asked = will_cross(between_m(own, target), own.velocity_mps, target.velocity_mps)

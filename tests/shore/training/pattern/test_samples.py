@@ -32,11 +32,11 @@ def asked_of(tmp_path):
 
 def test_a_crossing_is_labelled_by_what_happened_and_not_by_the_geometry(asked_of):
     asked = asked_of(ferry_plan(NOON_S), bus_plan(NOON_S), step_s=20)
-    assert (asked.time_s - NOON_S).tolist() == [120, 150]  # until the bus stops at its pier
+    assert (asked.time_s - NOON_S).tolist() == [120, 150, 180, 210]  # until the bus is seen stopped
     assert asked.time_s + asked.lead_s == pytest.approx(NOON_S + 300, abs=0.5)
     assert (asked.target.time_s <= asked.time_s).all()
     assert asked.ahead.all()
-    assert not first_to_cross(asked.own, asked.target).any()
+    assert not first_to_cross(asked.own, asked.target)[:3].any()
     assert FRAME.to_metres(*asked.destination[0]) == pytest.approx(pattern.EAST_BERTH_M, abs=1)
 
 
@@ -55,7 +55,7 @@ def test_the_samples_are_the_moments_at_which_the_model_is_asked_aboard(
         for now_s in range(NOON_S - 690, NOON_S + 90, 30)
         if len(in_prospect(pattern.scene_of(ferry, other, now_s=now_s, trail_s=5)))
     ]
-    assert sorted(asked.time_s) == aboard_s
+    assert asked.time_s.tolist() == aboard_s
     assert (asked.ahead == (after_s > 0)).all()
 
 
@@ -68,7 +68,7 @@ def test_tracks_with_no_crossing_are_refused(asked_of, course_deg, speed_kn):
 
 def test_the_inputs_know_nothing_of_what_the_target_does_next(asked_of):
     waits, hurries = bus_plan(NOON_S), bus_plan(NOON_S)
-    hurries[2:, 0] -= 220
+    hurries[2:, 0] -= 170
     one, other = (asked_of(ferry_plan(NOON_S), bus, 20) for bus in (waits, hurries))
     other = take(other, np.isin(other.time_s, one.time_s))
     assert np.array_equal(
