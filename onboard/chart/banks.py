@@ -1,12 +1,12 @@
-"""The channel's banks, drawn back to a comfortable offing wherever there is room for one."""
+"""The usable water's banks, drawn back to a comfortable offing wherever there is room for one."""
 
 import numpy as np
 import shapely
 
-from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
 from onboard.chart.grid import Grid, edges, off_leg_m
 from onboard.chart.sight import cross
+from onboard.chart.usable import Room
 from onboard.geo import Array, norm
 
 _MIDDLE_SHARE = 0.7  # of the way from a bank to mid-channel, so that the two sides never meet
@@ -65,13 +65,13 @@ class Banks:
     of each node of the grid. `beside_m` holds the ends of the two walls that meet at each corner.
     """
 
-    def __init__(self, channel: shapely.Polygon, grid: Grid, berths_m: Array, room: Room) -> None:
+    def __init__(self, usable: shapely.Polygon, grid: Grid, berths_m: Array, room: Room) -> None:
         spacing_m = max(room.offing_m / 3, grid.step_m)
-        points_m, ends_m = edges(channel.segmentize(spacing_m))
+        points_m, ends_m = edges(usable.segmentize(spacing_m))
         ring = np.cumsum(np.append(False, (points_m[1:] != ends_m[:-1]).any(axis=1)))
         squared, self.landing = grid.nearest(points_m, ends_m)
         inside = grid.inside(points_m, ends_m)
-        self.off_channel_m = np.sqrt(squared) * ~inside
+        self.off_usable_m = np.sqrt(squared) * ~inside
         width = Clearance(grid, squared, inside)
         inward = _bisector(points_m - points_m[_previous(ring)], ends_m - points_m)
 

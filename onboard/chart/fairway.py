@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from onboard.chart.banks import Banks
-from onboard.chart.channel import Channel, survey
 from onboard.chart.clearance import Clearance
 from onboard.chart.excerpt import LEAST_REACH_M
 from onboard.chart.grid import Grid
+from onboard.chart.usable import Usable, usable_water
 from onboard.chart.water import Water
 from onboard.chart.ways import Ways
 from onboard.geo import Array, Frame, norm
@@ -20,7 +20,7 @@ _AT_BERTH_M = 0.6 * LEAST_REACH_M  # every start this near a berth shares one su
 _SURVEYS_KEPT = 6  # a ferry sails the same few passages all day
 
 _Point = tuple[float, ...]
-_Survey = tuple[Channel | None, Clearance | None, Ways | None]
+_Survey = tuple[Usable | None, Clearance | None, Ways | None]
 _NOTHING: _Survey = None, None, None
 
 
@@ -33,18 +33,18 @@ def _surveyed(
     ship: tuple[float, float, float, float],
 ) -> _Survey:
     berths_m, start_m = np.array(berths), None if start is None else np.array(start)
-    channel = survey(water, Frame(*origin), berths_m, start_m, *ship)
-    if channel.water_m.is_empty:
-        return channel, None, None
-    shore = channel.water_with_berths()
+    usable = usable_water(water, Frame(*origin), berths_m, start_m, *ship)
+    if usable.water_m.is_empty:
+        return usable, None, None
+    shore = usable.water_with_berths()
     low_m, high_m = np.reshape(shore.bounds, (2, 2)) + np.array([[-_ASHORE_M], [_ASHORE_M]])
-    clearance = Clearance.of(shore, Grid.over(low_m, high_m, channel.step_m))
-    if channel.main is None:
-        return channel, clearance, None
-    grid = Grid.over(low_m, high_m, 2 * channel.step_m)
+    clearance = Clearance.of(shore, Grid.over(low_m, high_m, usable.step_m))
+    if usable.main is None:
+        return usable, clearance, None
+    grid = Grid.over(low_m, high_m, 2 * usable.step_m)
     places_m = berths_m if start_m is None else np.vstack([berths_m, start_m])
-    banks = Banks(channel.without_needless_narrows(places_m), grid, berths_m, channel.room)
-    return channel, clearance, Ways(berths_m[0], banks, grid, clearance, channel.room)
+    banks = Banks(usable.without_needless_narrows(places_m), grid, berths_m, usable.room)
+    return usable, clearance, Ways(berths_m[0], banks, grid, clearance, usable.room)
 
 
 class Fairway:
@@ -70,13 +70,13 @@ class Fairway:
     ) -> None:
         self.least_m = beam_m / 2 + _HULL_MARGIN_M  # the clearance that every way keeps
         self._destination_m = np.asarray(destination_m, np.float32)
-        self._channel, self._clearance, self._ways = _NOTHING
+        self._usable, self._clearance, self._ways = _NOTHING
         if water is None:
             return
         berths_m = np.vstack([destination_m, np.reshape(terminals_m, (-1, 2))], dtype=float)
         if start_m is not None and (apart_m := norm(berths_m - start_m)).min() < _AT_BERTH_M:
             start_m = berths_m[apart_m.argmin()]
-        self._channel, self._clearance, self._ways = _surveyed(
+        self._usable, self._clearance, self._ways = _surveyed(
             water,
             (frame.lat, frame.lon),
             tuple(map(tuple, berths_m.tolist())),
@@ -89,20 +89,20 @@ class Fairway:
 
     def covers(self, point_m: Array) -> bool:
         """Whether a ship here is well within the water that was taken in."""
-        return self._channel is None or self._channel.covers(point_m)
+        return self._usable is None or self._usable.covers(point_m)
 
     def no_way(self, point_m: Array) -> str | None:
         """Why the destination cannot be reached from here, or None when it can."""
-        if self._channel is None or self._channel.joins(point_m):
+        if self._usable is None or self._usable.joins(point_m):
             return None
-        if self._channel.main is None:
+        if self._usable.main is None:
             return "the destination is not in the charted water"
         return "no way through the charted water is wide enough"
 
     def clearance_m(self, points: Array) -> Array:
         """The distance to the water's edge, negative outside it, and never more than there is."""
         if self._clearance is None:
-            everywhere_m = OPEN_WATER_M if self._channel is None else -_ASHORE_M
+            everywhere_m = OPEN_WATER_M if self._usable is None else -_ASHORE_M
             return np.full(points.shape[:-1], everywhere_m, np.float32)
         return self._clearance(points.reshape(-1, 2)).reshape(points.shape[:-1])
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from onboard.chart.banks import Banks
-from onboard.chart.channel import Room
 from onboard.chart.clearance import Clearance
 from onboard.chart.grid import Grid, off_leg_m, runs
 from onboard.chart.sight import Sight, cross
+from onboard.chart.usable import Room
 from onboard.geo import Array, norm
 
 _BLOCK = 8  # nodes along the side of a block
@@ -88,7 +88,7 @@ class Ways:
                 nodes.offer(corner, self.rest_m[corner], sight, which)
         self.next = np.full(grid.rows * grid.columns, -1, np.int32)
         self.next[wet] = nodes.next
-        near = banks.off_channel_m < room.least_m + room.offing_m
+        near = banks.off_usable_m < room.least_m + room.offing_m
         self._lead_in(banks, near, clearance, room)
         self._move_on(np.flatnonzero(near))
 

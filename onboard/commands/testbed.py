@@ -63,10 +63,11 @@ def mine(
     from onboard.shore.charting import Needs, read_chart
     from onboard.shore.history import open_history
     from onboard.shore.testbed import mine as mining
-    from onboard.shore.testbed import report, store, summary
-    from onboard.shore.testbed.fleet import Fleet
-    from onboard.shore.testbed.survey import Criteria
-    from onboard.shore.testbed.waters import Waters
+    from onboard.shore.testbed import store
+    from onboard.shore.testbed.finding.fleet import Fleet
+    from onboard.shore.testbed.finding.scan import Criteria
+    from onboard.shore.testbed.finding.waters import Waters
+    from onboard.shore.testbed.reporting import page, terminal
 
     settings = load_settings(config)
     criteria = Criteria(min_speed, length_m, tuple(own or ()), window, train_share)
@@ -81,8 +82,8 @@ def mine(
             sources = [path.resolve().name for path in (*tracks, *chart)]
             bed = mining.mine(history, fleet, waters, criteria, seed, sources, folder)
         store.save_bed(bed, folder)
-        report.write_report(folder / store.REPORT, folder, bed)
-    summary.print_bed(bed)
+        page.write_report(folder / store.REPORT, folder, bed, runs=store.runs(out))
+    terminal.print_bed(bed)
     typer.echo(f"Report: {out / store.REPORT}")
 
 
@@ -116,7 +117,8 @@ def run(
     import orjson
 
     from onboard.shore.testbed import run as running
-    from onboard.shore.testbed import store, summary
+    from onboard.shore.testbed import store
+    from onboard.shore.testbed.reporting import terminal
 
     bed = store.load_bed(folder)
     if not os.access(folder, os.W_OK):
@@ -135,7 +137,7 @@ def run(
     if as_json:
         typer.echo(orjson.dumps(totals | {"results": [result.row() for result in results]}))
     else:
-        summary.print_run(results, totals)
+        terminal.print_run(results, totals)
     typer.echo(f"Every score: {table}\nReport: {page}", err=as_json)
 
 

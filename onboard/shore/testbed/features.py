@@ -25,7 +25,7 @@ _TABLE_5 = {
 _TYPE_OF_CODE = {code: SHIP_TYPES.index(name) for name, codes in _TABLE_5.items() for code in codes}
 
 
-class Meeting(IntEnum):
+class MeetingKind(IntEnum):
     """What quadrants cannot tell: a ship met head-on and one overtaken both draw aft."""
 
     HEAD_ON = 0
@@ -38,7 +38,7 @@ class Meeting(IntEnum):
 
 NEVER_MIXED = sum(
     1 << QUADRANT_BITS + meeting
-    for meeting in (Meeting.HEAD_ON, Meeting.OVERTAKING, Meeting.OVERTAKEN)
+    for meeting in (MeetingKind.HEAD_ON, MeetingKind.OVERTAKING, MeetingKind.OVERTAKEN)
 )
 
 
@@ -74,13 +74,13 @@ def meetings(found: Situations) -> Array:
     angle_deg = np.abs(signed_deg(found.targets.cog_deg[hers] - found.own.cog_deg[ours]))
     gain_kn = found.own.sog_kn[ours] - found.targets.sog_kn[hers]
     rules = {
-        Meeting.STOPPED: found.targets.sog_kn[hers] < STOPPED_KN,
-        Meeting.HEAD_ON: angle_deg >= 180 - PARALLEL_DEG,
-        Meeting.CROSSING: angle_deg > PARALLEL_DEG,
-        Meeting.OVERTAKING: gain_kn > SAME_SPEED_KN,
-        Meeting.OVERTAKEN: gain_kn < -SAME_SPEED_KN,
+        MeetingKind.STOPPED: found.targets.sog_kn[hers] < STOPPED_KN,
+        MeetingKind.HEAD_ON: angle_deg >= 180 - PARALLEL_DEG,
+        MeetingKind.CROSSING: angle_deg > PARALLEL_DEG,
+        MeetingKind.OVERTAKING: gain_kn > SAME_SPEED_KN,
+        MeetingKind.OVERTAKEN: gain_kn < -SAME_SPEED_KN,
     }
-    return np.select(list(rules.values()), list(rules), Meeting.IN_COMPANY)
+    return np.select(list(rules.values()), list(rules), MeetingKind.IN_COMPANY)
 
 
 def encounter_bits(found: Situations) -> Array:

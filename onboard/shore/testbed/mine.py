@@ -11,15 +11,16 @@ from shapely.geometry import mapping
 from onboard.errors import UserError
 from onboard.geo import Array
 from onboard.shore.history import History
-from onboard.shore.testbed import choice, clustering, export, wording
-from onboard.shore.testbed.features import OWN_FEATURES, QUADRANT_BITS, Meeting
-from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.obstacles import AREA_FEATURES
+from onboard.shore.testbed.features import OWN_FEATURES, QUADRANT_BITS, MeetingKind
+from onboard.shore.testbed.finding.fleet import Fleet
+from onboard.shore.testbed.finding.obstacles import AREA_FEATURES
+from onboard.shore.testbed.finding.scan import Criteria, scan, spans, stretches
+from onboard.shore.testbed.finding.waters import Waters
+from onboard.shore.testbed.grouping import choice, clustering, wording
 from onboard.shore.testbed.progress import progress
+from onboard.shore.testbed.scenarios import writing
 from onboard.shore.testbed.situations import MINUTE_S
 from onboard.shore.testbed.store import WATER, Bed
-from onboard.shore.testbed.survey import Criteria, spans, stretches, survey
-from onboard.shore.testbed.waters import Waters
 
 MOST_FOR_TRAINING = 1000
 PLACES_MAPPED = 20_000
@@ -36,9 +37,9 @@ def mine(
 ) -> Bed:
     """Write the water and the scenarios into `folder`, and give their index."""
     with progress("Finding situations", len(spans(history))) as advance:
-        found = survey(stretches(history, criteria.window_min, advance), fleet, waters, criteria)
+        found = scan(stretches(history, criteria.window_min, advance), fleet, waters, criteria)
     _require_situations(found.funnel, criteria, fleet)
-    # The situations kept for training come first: row n of `columns` is the survey's n + kept.
+    # The situations kept for training come first: row n of `columns` is the scan's n + kept.
     kept = int(criteria.training_share * found.funnel["with_obstacles"])
     columns = {name: values[kept:] for name, values in found.columns.items()}
     with progress("Clustering"):
@@ -58,11 +59,11 @@ def mine(
     rows, clusters, training = np.union1d(scored, spare), [], []
     with progress("Writing scenarios", len(rows)) as advance:
         for stretch in stretches(history, criteria.window_min):
-            for situation in export.revisit(stretch, rows, found.columns, fleet):
+            for situation in writing.revisit(stretch, rows, found.columns, fleet):
                 if of := about.get(situation.row - kept):
-                    clusters.append(export.write_cluster(situation, of, fleet, waters, folder))
+                    clusters.append(writing.write_cluster(situation, of, fleet, waters, folder))
                 else:
-                    training.append(export.write_training(situation, fleet, waters, folder))
+                    training.append(writing.write_training(situation, fleet, waters, folder))
                 advance()
 
     sample = np.random.default_rng(seed).permutation(len(result.stages))[:PLACES_MAPPED]
@@ -147,10 +148,10 @@ def _counts(groups: list[Array], stages: Array, encounters: Array) -> dict[str, 
     published[:, 3] = 0
     for rows in clustering.members(published):
         published[rows, 3] = clustering.link(encounters[rows] & (1 << QUADRANT_BITS) - 1)
-    pair = 1 << Meeting.HEAD_ON | 1 << Meeting.OVERTAKING
+    pair = 1 << MeetingKind.HEAD_ON | 1 << MeetingKind.OVERTAKING
     met = encounters >> QUADRANT_BITS & pair
     # Mixed: with both a head-on meeting and no overtaking, and the reverse.
-    either = {1 << Meeting.HEAD_ON, 1 << Meeting.OVERTAKING}
+    either = {1 << MeetingKind.HEAD_ON, 1 << MeetingKind.OVERTAKING}
     plain = clustering.members(published)
     return {
         "situations": len(stages),

@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 
 from onboard.errors import UserError
-from onboard.shore.evaluation.score import Score, score, summarise
+from onboard.geo import KNOT_MPS
+from onboard.shore.evaluation.score import Score, order_seconds, score, summarise
 from onboard.shore.evaluation.suite import sail_all
 from onboard.shore.simulation.changes import changed
 from onboard.shore.simulation.scenario import load_scenarios
 from onboard.shore.simulation.voyage import Voyage, as_recorded
-from onboard.shore.testbed.recording import OVERTIME
-from onboard.shore.testbed.report import write_report
-from onboard.shore.testbed.store import Bed, Cluster, points, write_table
-from onboard.shore.testbed.summary import beside_the_recorded
+from onboard.shore.testbed.reporting.page import Run, write_report
+from onboard.shore.testbed.reporting.terminal import beside_the_recorded
+from onboard.shore.testbed.scenarios.observed import OVERTIME
+from onboard.shore.testbed.store import REPORT, Bed, Cluster, points, runs, write_table
 
 DRAWN_EVERY_S = 10
 
@@ -104,13 +105,29 @@ def save_run(folder: Path, bed: Bed, results: list[Result], changes: Sequence[st
     scores = {
         result.cluster.name: {
             "safe": result.adviser.safe,
-            "adviser": result.adviser.verdict + "; outlasted the traffic" * result.outlasted,
-            "recorded": result.recorded.verdict,
+            "adviser": _verdict(result.adviser) + "; outlasted the traffic" * result.outlasted,
+            "recorded": _verdict(result.recorded),
             "track": points(result.voyage.position_m[::DRAWN_EVERY_S]),
-            "advice": result.voyage.log,
+            "orders": _orders(result.voyage),
         }
         for result in results
     }
     totals = beside_the_recorded(summary(bed, results))
-    write_report(page, folder, bed, {"totals": totals, "changes": changes, "scores": scores})
+    write_report(page, folder, bed, Run(number, changes, totals, scores))
+    write_report(folder / REPORT, folder, bed, runs=runs(folder))
     return [table, page]
+
+
+def _verdict(scored: Score) -> str:
+    """It begins as the totals count it."""
+    return ("safe, but " if scored.safe else "failed: ") * bool(scored.faults) + scored.verdict
+
+
+def _orders(voyage: Voyage) -> list[tuple[int, str]]:
+    """Those that the score counts. One that crept up under the same words is told in figures."""
+    words, told = dict(voyage.log), []
+    for second in order_seconds(voyage):
+        course_deg, speed_mps = voyage.ordered[second]
+        figures = f"{round(course_deg) % 360:03d}° true, {speed_mps / KNOT_MPS:.1f} kn"
+        told.append((second, words.get(second, figures)))
+    return told

@@ -115,6 +115,12 @@ def write_table(path: Path, rows: Iterable[dict[str, Any]]) -> None:
             table.writerows([row.values()] if number else [row.keys(), row.values()])
 
 
+def runs(folder: Path) -> list[int]:
+    """The numbers of the runs whose reports are in a folder."""
+    numbers = (path.stem.removeprefix("run-") for path in folder.glob("run-*.html"))
+    return sorted(int(number) for number in numbers if number.isdecimal())
+
+
 def require_empty(folder: Path) -> None:
     if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
         raise UserError(f"{folder}: is not empty; give a new or empty folder")

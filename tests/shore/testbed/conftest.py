@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from onboard.shore.testbed.store import load_bed
+from tests.support.reports import browser, page  # noqa: F401
 from tests.support.testbed import OWN, command, write_chart, write_traffic
 
 

@@ -3,8 +3,15 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from onboard.shore.testbed import clustering
-from onboard.shore.testbed.clustering import cluster, k_means, link, members, select, silhouette
+from onboard.shore.testbed.grouping import clustering
+from onboard.shore.testbed.grouping.clustering import (
+    cluster,
+    k_means,
+    link,
+    members,
+    select,
+    silhouette,
+)
 
 
 def labels_of(stages):

@@ -9,7 +9,8 @@ import shapely
 
 from onboard.errors import UserError
 from onboard.shore.simulation.scenario import load_scenarios
-from onboard.shore.testbed import situations, survey
+from onboard.shore.testbed import situations
+from onboard.shore.testbed.finding import scan
 from onboard.shore.testbed.store import load_bed
 from tests.support.testbed import EPISODE_S, FISHER, NARROW_EAST_M, OWN, START_S, command
 
@@ -47,7 +48,7 @@ def test_the_sentence_says_what_happened(planted_bed):
     )
     assert cluster.sentence == (
         f"In more restricted water, {planted_bed.name} holds her course at 12 kn. "
-        "She is overtaking a small craft (starboard bow to starboard quarter; closest 350 m)."
+        "She is overtaking a small craft (starboard bow to starboard quarter)."
     )
 
 
@@ -61,7 +62,7 @@ def test_no_cell_of_the_table_can_run_as_a_formula(planted_bed):
 def test_the_same_seed_gives_the_same_files_however_the_history_is_cut_up(
     planted_bed, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(survey, "STRETCH_ROWS", 170)
+    monkeypatch.setattr(scan, "STRETCH_ROWS", 170)
     monkeypatch.setattr(situations, "OWN_SHIPS_AT_ONCE", 2)
     command(*planted_bed.words, "--out", tmp_path)
     assert contents(tmp_path) == contents(planted_bed.folder)

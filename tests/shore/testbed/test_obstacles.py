@@ -4,10 +4,10 @@ import shapely
 from sklearn.cluster import DBSCAN
 
 from onboard.shore.charting import Chart, Needs, Objects
-from onboard.shore.testbed import obstacles
-from onboard.shore.testbed.obstacles import AREA_FEATURES, Obstacles
+from onboard.shore.testbed.finding import obstacles
+from onboard.shore.testbed.finding.obstacles import AREA_FEATURES, Obstacles
+from onboard.shore.testbed.finding.waters import Waters
 from onboard.shore.testbed.situations import REACH_M, on_globe_m
-from onboard.shore.testbed.waters import Waters
 from tests.support.testbed import FRAME, in_degrees
 
 NOTHING = np.array([], object)

@@ -24,7 +24,7 @@ def test_the_adviser_is_scored_beside_the_recorded_ship_worst_first(planted_bed,
     worst, best = scores["results"]
     assert (worst["cluster"], worst["adviser_safe"]) == (unique.name, False)
     assert (best["cluster"], best["adviser_safe"]) == (ordinary.name, True)
-    assert best["recorded_closest_m"] == pytest.approx(ordinary.closest_m, abs=2)
+    assert best["recorded_closest_m"] == ordinary.closest_m
     assert scores["adviser"]["safe_share"] == 4 / 5
     assert not best["outlasted_traffic"]
 

@@ -9,11 +9,11 @@ from onboard.shore.charting import Chart, Needs, Objects
 from onboard.shore.evaluation.score import score
 from onboard.shore.history import Vessel
 from onboard.shore.simulation.voyage import as_recorded
-from onboard.shore.testbed import scenarios
-from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.recording import LEAD_S, STEP_S, Fixes
-from onboard.shore.testbed.scenarios import fair_part, scenario
-from onboard.shore.testbed.waters import Waters
+from onboard.shore.testbed.finding.fleet import Fleet
+from onboard.shore.testbed.finding.waters import Waters
+from onboard.shore.testbed.scenarios import building
+from onboard.shore.testbed.scenarios.building import fair_part, scenario
+from onboard.shore.testbed.scenarios.observed import LEAD_S, STEP_S, Fixes
 from tests.support.testbed import START_S, TIMES_S, fixes, in_degrees, steady_m
 
 VESSELS = {mmsi: Vessel(mmsi, None, None, None, None, None, None) for mmsi in (1, 2)}
@@ -31,7 +31,7 @@ def waters(water_m=SEA_M):
 
 def record(target_m, own_m=NORTH_M, times_s=TIMES_S):
     both = Fixes(fixes((1, TIMES_S, own_m), (2, times_s, target_m)))
-    return both.recording(np.array([1, 2]), np.array([0, 180]), START_S, 360)
+    return both.observed(np.array([1, 2]), np.array([0, 180]), START_S, 360)
 
 
 def test_a_scenario_sails_the_recorded_passage_at_its_mean_speed():
@@ -67,21 +67,21 @@ def test_a_start_beside_a_moored_ship_is_moved_to_where_she_is_clear():
 @pytest.mark.parametrize(
     ("target_m", "own_m", "water_m", "flaw"),
     [
-        (NORTH_M + np.array([20, 0]), NORTH_M, SEA_M, scenarios.STARTS_IN_DOMAIN),
+        (NORTH_M + np.array([20, 0]), NORTH_M, SEA_M, building.STARTS_IN_DOMAIN),
         (
             NORTH_M + np.outer(np.maximum(300 - 2 * TIMES_S, 10), (1, 0)),
             NORTH_M,
             SEA_M,
-            scenarios.ENDS_IN_DOMAIN,
+            building.ENDS_IN_DOMAIN,
         ),
-        (NORTH_M + 500, NORTH_M, shapely.box(100, 0, 900, 900), scenarios.OFF_THE_WATER),
+        (NORTH_M + 500, NORTH_M, shapely.box(100, 0, 900, 900), building.OFF_THE_WATER),
         (
             NORTH_M + 500,
             NORTH_M,
             SEA_M.difference(shapely.box(-6000, 1500, 6000, 1600)),
-            scenarios.OFF_THE_WATER,
+            building.OFF_THE_WATER,
         ),
-        (NORTH_M + 700, vector(300, TIMES_S), SEA_M, scenarios.TURNS_BACK),
+        (NORTH_M + 700, vector(300, TIMES_S), SEA_M, building.TURNS_BACK),
     ],
 )
 def test_an_unfair_situation_is_told_apart_and_still_makes_a_scenario(

@@ -3,7 +3,7 @@ import pytest
 
 from onboard.geo import signed_deg
 from onboard.shore.testbed import features
-from onboard.shore.testbed.features import QUADRANT_BITS, SHIP_TYPES, Meeting
+from onboard.shore.testbed.features import QUADRANT_BITS, SHIP_TYPES, MeetingKind
 from onboard.shore.testbed.situations import resample, windows, with_targets
 from tests.support.testbed import FRAME, START_S, TIMES_S, fixes, steady_m
 
@@ -72,17 +72,17 @@ def test_head_on_and_overtaking_share_their_quadrants_and_are_told_apart():
     found = meet(steady_m((200, 1700), 180, 6), steady_m((200, 700), 0, 4))
     head_on, overtaking = features.encounter_bits(found)
     bow_to_quarter = 1 << 4 * 0 + 1
-    assert head_on == bow_to_quarter | 1 << QUADRANT_BITS + Meeting.HEAD_ON
-    assert overtaking == bow_to_quarter | 1 << QUADRANT_BITS + Meeting.OVERTAKING
+    assert head_on == bow_to_quarter | 1 << QUADRANT_BITS + MeetingKind.HEAD_ON
+    assert overtaking == bow_to_quarter | 1 << QUADRANT_BITS + MeetingKind.OVERTAKING
 
 
 @pytest.mark.parametrize(
     ("target_m", "meeting", "changes"),
     [
-        (steady_m((-200, -500), 0, 18), Meeting.OVERTAKEN, [(2, 3)]),
-        (steady_m((500, 1700), 270, 8), Meeting.CROSSING, [(0, 3), (3, 2)]),
-        (steady_m((200, -400), 0, 12), Meeting.IN_COMPANY, [(1, 1)]),
-        (steady_m((-300, 1000), 0, 0), Meeting.STOPPED, [(3, 2)]),
+        (steady_m((-200, -500), 0, 18), MeetingKind.OVERTAKEN, [(2, 3)]),
+        (steady_m((500, 1700), 270, 8), MeetingKind.CROSSING, [(0, 3), (3, 2)]),
+        (steady_m((200, -400), 0, 12), MeetingKind.IN_COMPANY, [(1, 1)]),
+        (steady_m((-300, 1000), 0, 0), MeetingKind.STOPPED, [(3, 2)]),
     ],
 )
 def test_each_meeting_and_its_quadrant_changes(target_m, meeting, changes):

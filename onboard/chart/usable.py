@@ -29,7 +29,7 @@ class Room:
     berth_m: float  # the radius round a terminal within which the edge is not held against her
 
 
-class Channel:
+class Usable:
     """The water in a window, and `main`, the part that is joined to the first berth."""
 
     def __init__(
@@ -120,7 +120,7 @@ class Channel:
         return min(joined, key=places[0].distance)
 
 
-def survey(
+def usable_water(
     water: Water,
     frame: Frame,
     berths_m: Array,
@@ -129,8 +129,8 @@ def survey(
     length_m: float,
     speed_mps: float,
     berth_radius_m: float,
-) -> Channel:
-    """The channel to the first berth, in the least window that holds a way from the start."""
+) -> Usable:
+    """What leads to the first berth, in the least window that holds a way from the start."""
     ends_m = berths_m[:1] if start_m is None else np.array([berths_m[0], start_m])
     surround_m = _FARTHEST_M if start_m is None else SURROUND_M + np.ptp(ends_m, axis=0).max() / 10
     while True:
@@ -141,9 +141,9 @@ def survey(
         least_m = hull_m + step_m / 2
         offing_m = least_m + max(length_m, 30, _OFFING_S * speed_mps)
         room = Room(hull_m, least_m, least_m + length_m / 2, offing_m, berth_radius_m)
-        channel = Channel(taken, window_m, step_m, berths_m, room)
-        if channel.main is None or channel.joins(ends_m[-1]) or surround_m >= _FARTHEST_M:
-            return channel
+        usable = Usable(taken, window_m, step_m, berths_m, room)
+        if usable.main is None or usable.joins(ends_m[-1]) or surround_m >= _FARTHEST_M:
+            return usable
         if taken.within_m is not None or (np.abs(window_m - bounds_m) > 1).all():
-            return channel  # there is time for no more water, or there is no more
+            return usable  # there is time for no more water, or there is no more
         surround_m = min(3 * surround_m, _FARTHEST_M)

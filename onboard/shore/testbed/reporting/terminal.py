@@ -19,7 +19,8 @@ SCORE_ROWS = (
     ("Safe, weighted by frequency", "safe_share", ".1%"),
     ("Failed", "failed", ","),
     ("Domain entered", "domain_entered", ","),
-    ("Aground", "aground", ","),
+    ("Hulls too close", "hulls_too_close", ","),
+    ("Hull left the water", "hull_aground", ","),
     ("Late", "late", ","),
     ("Outlasted the recorded traffic", "outlasted_traffic", ","),
     ("Bow cuts", "bows_cut", ","),
@@ -43,7 +44,11 @@ def beside_the_paper(bed: Bed) -> list[tuple[str, str, str]]:
 
 
 def beside_the_recorded(summary: dict[str, Any]) -> list[tuple[str, ...]]:
-    both = summary["adviser"], summary["recorded"]
+    # One failure among thousands must not be rounded up to all safe.
+    both = [
+        who | {"safe_share": min(who["safe_share"], 0.999 if who["failed"] else 1)}
+        for who in (summary["adviser"], summary["recorded"])
+    ]
     return [
         (label, *("-" if who.get(key) is None else format(who[key], form) for who in both))
         for label, key, form in SCORE_ROWS
@@ -86,8 +91,13 @@ def _outcome(score: "Score") -> str:
         return score.outcome
     if score.domain_entered:
         return "entered"
-    minor = {"touched": score.hull_aground, "breach": score.breaches, "bow cut": score.bows_cut}
-    return next((name for name, found in minor.items() if found), "safe")
+    faults = {
+        "touched": score.hull_aground,
+        "too close": score.hulls_too_close,
+        "breach": score.breaches,
+        "bow cut": score.bows_cut,
+    }
+    return next((name for name, found in faults.items() if found), "safe")
 
 
 def print_run(results: list["Result"], summary: dict[str, Any]) -> None:

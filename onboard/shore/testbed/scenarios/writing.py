@@ -10,14 +10,15 @@ import numpy as np
 
 from onboard.geo import Array, norm
 from onboard.shore.simulation.scenario import save_scenario
-from onboard.shore.testbed import features, wording
-from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.recording import STEP_S, Fixes, Recording
-from onboard.shore.testbed.scenarios import fair_part, scenario
+from onboard.shore.testbed import features
+from onboard.shore.testbed.finding.fleet import Fleet
+from onboard.shore.testbed.finding.scan import Stretch
+from onboard.shore.testbed.finding.waters import Waters
+from onboard.shore.testbed.grouping import wording
+from onboard.shore.testbed.scenarios.building import closest, fair_part, scenario
+from onboard.shore.testbed.scenarios.observed import STEP_S, Fixes, Observed
 from onboard.shore.testbed.situations import MINUTE_S, REACH_M, with_targets
 from onboard.shore.testbed.store import TRAINING, WATER, Cluster, Drawing, points
-from onboard.shore.testbed.survey import Stretch
-from onboard.shore.testbed.waters import Waters
 
 CLOSING_M = 20.0
 TARGETS_DRAWN = 30
@@ -25,24 +26,24 @@ TARGETS_DRAWN = 30
 
 @dataclass(frozen=True)
 class Situation:
-    row: int  # of the survey
+    row: int  # of the scan
     start: datetime
-    seen: Recording
+    seen: Observed
     speed_kn: float
     swing_deg: float
-    targets: list[wording.Met]
+    targets: list[wording.Told]
 
 
 def revisit(
     stretch: Stretch, rows: Array, columns: dict[str, Array], fleet: Fleet
 ) -> Iterator[Situation]:
-    """Those situations of the survey, given in its order, that lie in this stretch."""
+    """Those situations of the scan, given in its order, that lie in this stretch."""
     everyone = stretch.windows
     wanted = columns["minute"][rows] << 32 | columns["mmsi"][rows]
     _, own_rows, here = np.intersect1d(
         everyone.minute << 32 | everyone.mmsi, wanted, assume_unique=True, return_indices=True
     )
-    survey_rows, fixes = iter(rows[here].tolist()), Fixes(stretch.fixes)
+    scan_rows, fixes = iter(rows[here].tolist()), Fixes(stretch.fixes)
     window_s = (everyone.lat.shape[1] - 1) * MINUTE_S
     for found in with_targets(everyone, own_rows):
         quadrants, meetings = features.quadrants(found).tolist(), features.meetings(found).tolist()
@@ -53,20 +54,20 @@ def revisit(
         for n, mmsi in enumerate(found.own.mmsi.tolist()):
             hers, start_s = range(bounds[n], bounds[n + 1]), int(found.own.minute[n]) * MINUTE_S
             ships = np.append(mmsi, found.targets.mmsi[hers])
-            seen = fixes.recording(ships, np.append(0, heard_s[hers]), start_s, window_s)
+            seen = fixes.observed(ships, np.append(0, heard_s[hers]), start_s, window_s)
             closest_m = seen.ranges_m.min(axis=1).tolist()
             met = [
-                wording.Met(
+                wording.Told(
                     least_m,
                     types[row],
-                    features.Meeting(meetings[row]),
+                    features.MeetingKind(meetings[row]),
                     [quadrant for quadrant in quadrants[row] if quadrant >= 0],
                     first_m > least_m + CLOSING_M,
                 )
                 for row, least_m, first_m in zip(hers, closest_m, seen.ranges_m[:, 0], strict=True)
             ]
             start, speed_kn = datetime.fromtimestamp(start_s, UTC), found.own.sog_kn[n].mean()
-            yield Situation(next(survey_rows), start, seen, speed_kn, swing_deg[n], met)
+            yield Situation(next(scan_rows), start, seen, speed_kn, swing_deg[n], met)
 
 
 def write_cluster(
@@ -75,6 +76,7 @@ def write_cluster(
     """Save the scenario of the cluster that `about` describes."""
     seen = situation.seen
     start, end, flaw = fair_part(seen, fleet, waters)
+    closest_m, both_m, nearest = closest(seen, start, end)
     meetings = sorted({met.meeting for met in situation.targets})
     cluster = Cluster(
         **about,
@@ -83,10 +85,10 @@ def write_cluster(
         time=f"{situation.start:%Y-%m-%dT%H:%MZ}",
         from_s=start * STEP_S,
         to_s=end * STEP_S,
-        closest_m=round(min(seen.ranges_m[:, start : end + 1].min(), REACH_M)),
+        closest_m=round(min(closest_m, REACH_M)),
         set_aside=flaw,
         sentence=_sentence(situation, about["area"], fleet),
-        drawing=_drawing(seen),
+        drawing=_drawing(seen, both_m, nearest),
     )
     _save(
         situation,
@@ -145,14 +147,14 @@ def _sentence(situation: Situation, area: str, fleet: Fleet) -> str:
     return wording.sentence(area, own, situation.speed_kn, situation.swing_deg, situation.targets)
 
 
-def _drawing(seen: Recording) -> Drawing:
+def _drawing(seen: Observed, both_m: Array, nearest: int) -> Drawing:
     minutes = slice(None, None, MINUTE_S // STEP_S)
-    order = np.argsort(seen.ranges_m.min(axis=1), kind="stable")[:TARGETS_DRAWN]
-    at = seen.ranges_m[order[0]].argmin()
+    order = np.argsort(seen.ranges_m.min(axis=1), kind="stable")
+    order = np.append(nearest, order[order != nearest])[:TARGETS_DRAWN]
     return Drawing(
         lat=seen.frame.lat,
         lon=seen.frame.lon,
         own=points(seen.own_m[minutes]),
         targets=[points(track) for track in seen.targets_m[order, minutes]],
-        closest=points(np.array([seen.own_m[at], seen.targets_m[order[0], at]])),
+        closest=points(both_m),
     )

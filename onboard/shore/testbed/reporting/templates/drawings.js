@@ -5,15 +5,9 @@ const INK = {
   uncharted: "#eceef0", land: "#ece3c6", shoal: "#cfe3f1", water: "#fff", shore: "#a7b4bd",
   own: "#0b5cad", nearest: "#c4530a", target: "#66727f", adviser: "#c026a6", text: "#1c2733",
 };
-const AREA_INKS = ["#2a9db5", "#8fae3c", "#e0a020", "#d9692a", "#b0447f", "#5b3a9b"];
 const DEGREE_M = 111195;
 const outlines = Object.fromEntries(
   ["coverage", "land", "water"].map((name) => [name, new Path2D(bed.chart[name] ?? "")]));
-
-function areaInk(area) {
-  const count = Object.keys(bed.areas).length;
-  return AREA_INKS[Math.floor((area * (AREA_INKS.length - 1)) / Math.max(count - 1, 1))];
-}
 
 const parseTrack = (text) => text.split(" ").map((point) => point.split(",").map(Number));
 
@@ -104,7 +98,7 @@ function metresFrom(lat, lon, [toLon, toLat]) {
 function drawMap(canvas) {
   const [lon, lat] = bed.places[0], points = bed.places.map((place) => metresFrom(lat, lon, place));
   const sheet = new Sheet(canvas, lat, lon, points), radius = points.length > 2000 ? 1.5 : 4;
-  points.forEach((point, n) => sheet.dot(point, radius, areaInk(bed.places[n][2])));
+  points.forEach((point, n) => sheet.dot(point, radius, bed.area_inks[bed.places[n][2]]));
   sheet.scaleBar();
 }
 

@@ -9,7 +9,8 @@ import numpy as np
 from onboard.geo import KNOT_MPS, Array, norm
 from onboard.shore.history import History, Track
 from onboard.shore.testbed import features
-from onboard.shore.testbed.fleet import Fleet
+from onboard.shore.testbed.finding.fleet import Fleet
+from onboard.shore.testbed.finding.waters import Waters
 from onboard.shore.testbed.situations import (
     LONGEST_GAP_S,
     MINUTE_S,
@@ -20,7 +21,6 @@ from onboard.shore.testbed.situations import (
     windows,
     with_targets,
 )
-from onboard.shore.testbed.waters import Waters
 
 STRETCH_ROWS = 200_000
 MARGIN_S = 2 * LONGEST_GAP_S
@@ -53,7 +53,7 @@ class Stretch:
 
 
 @dataclass
-class Survey:
+class Scan:
     """A row of each column for every situation, in order of time and then of own ship."""
 
     columns: dict[str, Array] = field(default_factory=dict)
@@ -90,8 +90,8 @@ def _read(history: History, span: tuple[int, int], window_min: int) -> Stretch:
     return Stretch(fixes, everyone[low:high])
 
 
-def survey(source: Iterator[Stretch], fleet: Fleet, waters: Waters, criteria: Criteria) -> Survey:
-    result = Survey()
+def scan(source: Iterator[Stretch], fleet: Fleet, waters: Waters, criteria: Criteria) -> Scan:
+    result = Scan()
     batches = []
     for stretch in source:
         own_rows = _own_ships(stretch.windows, fleet, waters, criteria, result.funnel)

@@ -1,9 +1,9 @@
-// The report's text, tables, tree and list. Data reaches the page only as text nodes.
-const PAGE_OF_CARDS = 24, TYPES_LISTED = 10, TREE_PX = 520, LABEL_PX = 15;
+// The tree and the list of clusters. Data reaches the page only as text nodes.
+const PAGE_OF_CARDS = 24, TREE_PX = 520, LABEL_PX = 15;
 const $ = (id) => document.getElementById(id);
-const total = bed.counts.situations, areas = Object.keys(bed.areas), scores = bed.run?.scores ?? {};
+const total = bed.counts.situations, areas = Object.keys(bed.areas), scores = bed.scores ?? {};
 const number = (n) => n.toLocaleString("en");
-const percent = (n, of = total) => `${((100 * n) / of).toFixed(1)}%`;
+const percent = (n) => `${((100 * n) / total).toFixed(1)}%`;
 const sum = (items) => items.reduce((all, item) => all + item.situations, 0);
 let branch = "", listed = [];
 
@@ -13,53 +13,9 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-function fillTable(id, head, rows) {
-  const row = (tag, cells) => make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
-  $(id).append(row("th", head), ...rows.map((cells) => row("td", cells)));
-}
-
 function fillKey(id, inks) {
   $(id).append(...inks.map(([label, ink]) =>
     make("span", {}, ...(ink ? [make("i", { style: `background:${ink}` })] : []), label)));
-}
-
-function showFigures() {
-  const { counts } = bed;
-  $("about").append(`${bed.sources.join(", ")}: ${number(counts.fixes)} fixes of `,
-    `${number(counts.vessels)} vessels. Situations from ${bed.period.join(" to ")} UTC. `,
-    `Own ship: ${bed.criteria}. Seed ${bed.seed}.`);
-  $("notes").append(...bed.notes.map((note) => make("li", {}, note)));
-  $("figures").append(...bed.figures.map(([label, here, paper]) =>
-    make("div", {}, label, make("b", {}, here), make("small", {}, `paper: ${paper}`))));
-  $("mend").append(
-    `By the paper's quadrant changes alone there would be ${number(counts.quadrant_clusters)} `,
-    `clusters, of which ${number(counts.quadrant_mixed_clusters)} would mix meeting a ship head-on `,
-    "with overtaking her. Here courses and speeds keep the two apart.");
-  if (!bed.run) return document.querySelectorAll("[data-run]").forEach((option) => option.remove());
-  $("run").hidden = false;
-  fillTable("totals", ["", "Adviser", "Recorded"], bed.run.totals);
-  $("sailed").append(`${number(Object.keys(scores).length)} of ${number(counts.clusters)} clusters `,
-    `were sailed${bed.run.changes.length ? `, with ${bed.run.changes.join(", ")}` : ""}. `,
-    "A passage is safe if she arrives, stays in the water, and keeps every ship outside her domain.");
-}
-
-function showShares() {
-  const share = (label, count, most, ink) => [
-    label, make("div", { className: "bar", style: `width:${(100 * count) / most}%;background:${ink}` }),
-    number(count), percent(count)];
-  const largest = Math.max(...Object.values(bed.areas));
-  fillTable("areas", ["", "", "Situations", "Share", "Active"], areas.map((area, n) => {
-    const active = bed.branches.filter((b) => b[1] === area && !b[0].includes("-h1-"));
-    return [...share(area, bed.areas[area], largest, areaInk(n)),
-      percent(active.reduce((all, b) => all + b[4], 0), bed.areas[area])];
-  }));
-  const types = Object.entries(bed.ship_types), rest = types.splice(TYPES_LISTED);
-  if (rest.length) types.push([`${rest.length} other mixes`, rest.reduce((all, t) => all + t[1], 0)]);
-  fillTable("types", ["", "", "Situations", "Share"],
-    types.map(([name, count]) => share(name, count, Math.max(...types.map((t) => t[1])), "")));
-  fillTable("features", ["", "Laplacian score", ""], Object.entries(bed.laplacian).map(([name, score]) => [
-    name.replace(/_(deg|kn)$/, "").replace("_", " "), score?.toFixed(4) ?? "never varies",
-    bed.selected.includes(name) ? "selected" : ""]));
 }
 
 function growTree() {
@@ -96,9 +52,12 @@ function showBranch(parent, stage, top, height) {
     if (stage === 3 && tall < 3) break;
     const size = stage === 3 ? `${number(node.situations)}×` : percent(node.situations);
     box("button", `${size} ${node.label}`, tall, {
-      style: `--area:${areaInk(areas.indexOf(node.area))}`, ariaPressed: node.name === branch,
-      tabIndex: tall >= LABEL_PX ? 0 : -1,
-      onclick: () => choose(node.name === branch ? parent.name : node.name),
+      style: `--area:${bed.area_inks[areas.indexOf(node.area)]}`, ariaPressed: node.name === branch,
+      name: node.name, tabIndex: tall >= LABEL_PX ? 0 : -1,
+      onclick: () => {
+        remember(node.name === branch ? parent.name : node.name, "pushState");
+        $("tree").children.namedItem(node.name)?.focus();
+      },
     });
     if (stage < 3) showBranch(node, stage + 1, top, tall);
     top += tall;
@@ -107,7 +66,7 @@ function showBranch(parent, stage, top, height) {
   }
   if (stage === 3 && left) {
     box("div", `${number(left)} situations in ${number(unseen)} small clusters`, (height * left) / parent.situations,
-      { className: "rest", style: `--area:${areaInk(areas.indexOf(parent.area))}` });
+      { className: "rest", style: `--area:${bed.area_inks[areas.indexOf(parent.area)]}` });
   }
 }
 
@@ -126,10 +85,13 @@ function card(cluster) {
     article.append(
       make("p", { className: "verdict" }, make("b", {}, "Adviser: "), score.adviser),
       make("p", {}, make("b", {}, "Recorded: "), score.recorded),
-      make("details", {}, make("summary", {}, "Advice given"),
-        ...score.advice.map(([second, text]) => make("p", {}, `${second} s: ${text}`))));
+      make("details", {}, make("summary", {}, "Orders"),
+        ...score.orders.map(([second, text]) => make("p", {}, `${second} s: ${text}`))));
+    article.lastChild.hidden = !score.orders.length;
+  } else {
+    article.append(make("p", {}, make("b", {}, "Recorded: "), `closest ${cluster.closest_m} m`));
   }
-  article.append(make("small", {}, `${cluster.time.replace("T", " ").replace("Z", " UTC")}`,
+  article.append(make("small", {}, `${cluster.time.replace("T", " ").replace("Z", " UTC")}, MMSI ${cluster.mmsi}`,
     make("br", {}), cluster.scenario));
   return article;
 }
@@ -167,8 +129,22 @@ function list() {
   showMore();
 }
 
-function choose(name) {
-  branch = name;
+// The address holds the filters, so that Back, Forward and reload cannot part them from the list.
+function remember(chosen, how) {
+  const state = new URLSearchParams(new FormData($("filters")));
+  state.set("branch", chosen);
+  history[how](null, "", `#${state}`);
+  show();
+}
+
+function show() {
+  const state = new URLSearchParams(location.hash.slice(1));
+  for (const field of $("filters").querySelectorAll("input, select")) {
+    const value = state.get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
+    if (field.selectedIndex < 0) field.selectedIndex = 0;
+  }
+  branch = state.get("branch") ?? "";
   $("tree").replaceChildren();
   showBranch(tree, 0, 0, TREE_PX);
   list();
@@ -177,15 +153,18 @@ function choose(name) {
 const tree = growTree();
 const chartKey = [["safe water", INK.water], ...(bed.chart.land === null ? [] : [["too shallow", INK.shoal]]),
   ["land", INK.land], ["off the chart", INK.uncharted]];
-showFigures();
-showShares();
 drawMap($("map"));
-fillKey("map-key", [...areas.map((area, n) => [area, areaInk(n)]), ...chartKey]);
-fillKey("drawing-key", [["own ship, as recorded", INK.own], ...(bed.run ? [["adviser", INK.adviser]] : []),
+fillKey("map-key", [...areas.map((area, n) => [area, bed.area_inks[n]]), ...chartKey]);
+fillKey("drawing-key", [["own ship, as recorded", INK.own], ...(bed.scores ? [["adviser", INK.adviser]] : []),
   ["nearest target", INK.nearest], ["other targets", INK.target],
   ["North is up. Dots are a minute apart, squares lie stopped, and dashes join the closest approach."]]);
-$("filters").meeting.append(...[...new Set(bed.clusters.flatMap((c) => c.meetings))].sort()
-  .map((name) => make("option", {}, name)));
-Object.assign($("filters"), { oninput: list, onsubmit: () => false });
+$("filters").oninput = ({ target }) => remember(branch, target.options ? "pushState" : "replaceState");
+$("filters").onsubmit = () => false;
 $("more").onclick = showMore;
-choose("");
+$("to-situations")?.addEventListener("click", (event) => {
+  event.preventDefault();
+  $("situations").scrollIntoView();
+  $("filters").kind.focus();
+});
+addEventListener("popstate", show);
+show();

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from onboard.geo import Array, bearing_deg, norm
-from onboard.shore.simulation.model import velocity_at
+from onboard.shore.simulation.model import position_at, velocity_at
 from onboard.shore.simulation.scenario import Scenario
-from onboard.shore.testbed.fleet import Fleet
-from onboard.shore.testbed.recording import STEP_S, Recording
-from onboard.shore.testbed.waters import Waters
+from onboard.shore.testbed.finding.fleet import Fleet
+from onboard.shore.testbed.finding.waters import Waters
+from onboard.shore.testbed.scenarios.observed import STEP_S, Observed
 
 REACTION_S = 20  # the helm's delay and the start of a turn
 ARRIVAL_RADIUS_M = 50.0
 MOST_TARGETS = 200
+_NEAREST_TRIED = 4
 
 STARTS_IN_DOMAIN = "starts inside a domain"
 ENDS_IN_DOMAIN = "ends inside a domain"
@@ -21,7 +22,7 @@ OFF_THE_WATER = "lies outside the safe water"
 TURNS_BACK = "own ship turns back"
 
 
-def fair_part(seen: Recording, fleet: Fleet, waters: Waters) -> tuple[int, int, str | None]:
+def fair_part(seen: Observed, fleet: Fleet, waters: Waters) -> tuple[int, int, str | None]:
     """The steps between which a pilot could be asked to sail, or the window's and its flaw.
 
     She must start with time to act, and end outside every domain, half a window apart or more.
@@ -52,7 +53,7 @@ def fair_part(seen: Recording, fleet: Fleet, waters: Waters) -> tuple[int, int, 
 
 
 def _can_start(
-    seen: Recording, starts: Array, domain_m: Array, waters: Waters
+    seen: Observed, starts: Array, domain_m: Array, waters: Waters
 ) -> tuple[Array, Array]:
     """Whether, holding on from each step until she can react, she stays afloat, and stays clear."""
     ahead = np.arange(REACTION_S // STEP_S + 2)
@@ -63,7 +64,7 @@ def _can_start(
     return np.all(afloat, axis=(1,)), ~(ranges_m < domain_m[..., None]).any(axis=(0, 2))
 
 
-def scenario(seen: Recording, start: int, end: int, fleet: Fleet, **fields: Any) -> Scenario:
+def scenario(seen: Observed, start: int, end: int, fleet: Fleet, **fields: Any) -> Scenario:
     """Own ship is bound for where the recorded one got to, at her mean speed."""
     to_go_m = norm(seen.own_m - seen.own_m[end])
     if to_go_m[start] < 2 * ARRIVAL_RADIUS_M:  # a round turn: go by her farthest point
@@ -93,5 +94,22 @@ def scenario(seen: Recording, start: int, end: int, fleet: Fleet, **fields: Any)
     )
 
 
-def _run_m(seen: Recording, start: int, end: int) -> float:
+def closest(seen: Observed, start: int, end: int) -> tuple[float, Array, int]:
+    """The recorded ship's closest approach as the scorer takes it: each second, until she arrives.
+
+    Gives the distance, where the two ships were, and which target it was.
+    """
+    seconds = np.arange(seen.times_s[start], seen.times_s[end] + 1)
+    own_m = position_at(seen.own, seconds)
+    arrived = np.flatnonzero(norm(own_m - seen.own_m[end]) <= ARRIVAL_RADIUS_M)
+    sailed = slice(arrived[0] + 1 if arrived[0] else None)
+    found = []
+    for target in np.argsort(seen.ranges_m[:, start : end + 1].min(axis=1))[:_NEAREST_TRIED]:
+        both_m = np.stack([own_m, position_at(seen.targets[target], seconds)], axis=1)[sailed]
+        ranges_m = np.fmin(norm(both_m[:, 1] - both_m[:, 0]), np.inf)
+        found.append((float(ranges_m.min()), both_m[ranges_m.argmin()], int(target)))
+    return min(found, key=lambda approach: approach[0])
+
+
+def _run_m(seen: Observed, start: int, end: int) -> float:
     return float(norm(np.diff(seen.own_m[start : end + 1], axis=0)).sum())

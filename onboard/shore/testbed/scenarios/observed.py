@@ -16,7 +16,7 @@ STILL_M = 10.0
 
 
 @dataclass(frozen=True)
-class Recording:
+class Observed:
     """Tracks are rows of seconds from the window's start, and metres east and north."""
 
     frame: Frame
@@ -47,7 +47,7 @@ class Fixes:
         self._clock_s, self._lat = clock_s[kept], fixes["lat"][kept]
         self._lon = np.unwrap(fixes["lon"][kept], period=360)
 
-    def recording(self, mmsi: Array, heard_s: Array, start_s: int, window_s: int) -> Recording:
+    def observed(self, mmsi: Array, heard_s: Array, start_s: int, window_s: int) -> Observed:
         """Own ship comes first. Each track runs either side of `heard_s` as far as a long gap."""
         zero_s = start_s + self._shift_s[np.searchsorted(self._mmsi, mmsi)]
         heard = np.searchsorted(self._clock_s, zero_s + heard_s - 1e-3)
@@ -62,7 +62,7 @@ class Fixes:
         own, *targets = self._tracks(frame, zero_s, first_s, last_s)
         own_m, targets_m = places_m[0], places_m[1:]
         ranges_m = np.fmin(norm(targets_m - own_m), np.inf)
-        return Recording(
+        return Observed(
             frame, int(mmsi[0]), own, mmsi[1:], targets, times_s, own_m, targets_m, ranges_m
         )
 

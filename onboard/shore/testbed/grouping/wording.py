@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from onboard.shore.testbed.features import QUADRANTS, SHIP_TYPES, Meeting
+from onboard.shore.testbed.features import QUADRANTS, SHIP_TYPES, MeetingKind
 
 TOLD_IN_FULL = 2
 ANY_AREA = "charted water"
@@ -15,12 +15,12 @@ _VESSELS = {
     "unknown": "a vessel of unknown type",
 }
 _DOINGS = {
-    Meeting.HEAD_ON: ("she meets {} on the opposite course", "on the opposite course"),
-    Meeting.CROSSING: ("{} is crossing", "crossing"),
-    Meeting.OVERTAKING: ("she is overtaking {}", "going her way more slowly"),
-    Meeting.OVERTAKEN: ("{} is overtaking her", "going her way faster"),
-    Meeting.IN_COMPANY: ("{} keeps company with her", "keeping company"),
-    Meeting.STOPPED: ("she passes {} lying stopped", "stopped"),
+    MeetingKind.HEAD_ON: ("she meets {} on the opposite course", "on the opposite course"),
+    MeetingKind.CROSSING: ("{} is crossing", "crossing"),
+    MeetingKind.OVERTAKING: ("she is overtaking {}", "going her way more slowly"),
+    MeetingKind.OVERTAKEN: ("{} is overtaking her", "going her way faster"),
+    MeetingKind.IN_COMPANY: ("{} keeps company with her", "keeping company"),
+    MeetingKind.STOPPED: ("she passes {} lying stopped", "stopped"),
 }
 _HELMS = {
     "course_deviation_deg": ("steady course", "altering course"),
@@ -32,12 +32,12 @@ _RESTRICTION = {
 }
 
 
-class Met(NamedTuple):
+class Told(NamedTuple):
     """One target of a situation."""
 
     closest_m: float
     ship_type: int
-    meeting: Meeting
+    meeting: MeetingKind
     quadrants: list[int]  # each minute that she is within reach
     closing: bool  # false if she only draws away
 
@@ -68,7 +68,7 @@ def mixes_name(bits: list[int]) -> str:
     return types_name(commonest) + ", and the like" * bool(others)
 
 
-def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: list[Met]) -> str:
+def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: list[Told]) -> str:
     helm = "holds her course" if swing_deg < 15 else f"alters course through {swing_deg:.0f}°"
     targets = sorted(targets)
     told = [f"In {area}, {own} {helm} at {speed_kn:.0f} kn."]
@@ -80,10 +80,10 @@ def sentence(area: str, own: str, speed_kn: float, swing_deg: float, targets: li
     return " ".join(told)
 
 
-def _one(met: Met) -> str:
+def _one(met: Told) -> str:
     vessel, (doing, state) = _VESSELS[SHIP_TYPES[met.ship_type]], _DOINGS[met.meeting]
     first, last = QUADRANTS[met.quadrants[0]], QUADRANTS[met.quadrants[-1]]
     where = first if first == last else f"{first} to {last}"
-    drawing_away = not met.closing and met.meeting != Meeting.IN_COMPANY
+    drawing_away = not met.closing and met.meeting != MeetingKind.IN_COMPANY
     told = f"{vessel}, {state}, draws away" if drawing_away else doing.format(vessel)
-    return f"{told.capitalize()} ({where}; closest {met.closest_m:,.0f} m)."
+    return f"{told.capitalize()} ({where})."

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from onboard.geo import Array
-from onboard.shore.testbed.recording import LEAD_S, OVERTIME
+from onboard.shore.testbed.scenarios.observed import LEAD_S, OVERTIME
 from onboard.shore.testbed.situations import MINUTE_S
 
 

@@ -6,7 +6,7 @@ import shapely
 from onboard.geo import Array, metres_per_degree, signed_deg
 from onboard.shore.charting import PAPER_CLASSES, Chart, Needs, safe_water
 from onboard.shore.charting.safe_water import in_the_way
-from onboard.shore.testbed.obstacles import Obstacles
+from onboard.shore.testbed.finding.obstacles import Obstacles
 
 LAND_CLASSES = ("COALNE", "LNDARE")
 SEA_ROOM_M = 15.0

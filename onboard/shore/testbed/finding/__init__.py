@@ -1,0 +1,1 @@
+"""Finding situations in a history, among the vessels and the chart."""

@@ -1,0 +1,1 @@
+"""Sorting situations into clusters, naming them, and choosing one to stand for each."""

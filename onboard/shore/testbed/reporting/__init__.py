@@ -1,0 +1,1 @@
+"""Showing a test bed and its runs, as a page and on the terminal."""

@@ -1,0 +1,1 @@
+"""Turning a situation into a scenario that the adviser can sail."""
