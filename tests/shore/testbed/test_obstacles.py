@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -51,9 +53,7 @@ def test_the_count_does_not_depend_on_how_finely_a_shore_was_drawn():
 def test_contours_count_down_to_the_draught_and_the_charts_edge_is_no_shore(depth_m, contours):
     def objects(shapes_m, depths_m):
         plain = Objects.plain(in_degrees(np.array(shapes_m)))
-        return Objects(
-            plain.geometry, np.array(depths_m), plain.headroom_m, plain.name, plain.colour
-        )
+        return replace(plain, depth_m=np.array(depths_m))
 
     lines = [shapely.LineString([(east, -900), (east, 900)]) for east in (200, 600)]
     classes = {

@@ -60,8 +60,10 @@ def test_a_moored_ship_has_two_points():
 def test_a_start_beside_a_moored_ship_is_moved_to_where_she_is_clear():
     seen = record(steady_m((20, 30), 0, 0))
     start, end, flaw = fair_part(seen, FLEET, waters())
-    assert (start * STEP_S, end, flaw) == (15, 120, None)
+    assert (start * STEP_S, end, flaw) == (12, 120, None)
     assert score(as_recorded(scenario(seen, start, end, FLEET, name="moved"))).safe
+    long_ship = Fleet(VESSELS | {2: VESSELS[2]._replace(length_m=200)}, Settings())
+    assert fair_part(seen, long_ship, waters())[0] * STEP_S == 27
 
 
 @pytest.mark.parametrize(

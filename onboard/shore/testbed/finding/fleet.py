@@ -7,6 +7,7 @@ import numpy as np
 from onboard.config import Settings
 from onboard.config.vessel import Ship
 from onboard.geo import KNOT_MPS, Array
+from onboard.shore.evaluation.hulls import CLEARANCE_M
 from onboard.shore.history import Vessel
 from onboard.shore.simulation.scenario import Target
 from onboard.shore.testbed.features import ship_type
@@ -72,9 +73,13 @@ class Fleet:
     def label(self, mmsi: int) -> str:
         return self._static[mmsi]["name"]
 
-    def domain_m(self, own_mmsi: Array | int, target_mmsi: Array) -> Array:
-        length_m, beam_m = self._own_hull_m[self.rows(own_mmsi)].T
-        return self.planner.domain_m(length_m, beam_m, self._hull_m[self.rows(target_mmsi), 0])
+    def room_m(self, own_mmsi: Array | int, target_mmsi: Array) -> Array:
+        """The range that is outside the domain, and clear of her hull whichever way she lies."""
+        own_m, hers_m = (
+            self._own_hull_m[self.rows(own_mmsi), 0],
+            self._hull_m[self.rows(target_mmsi), 0],
+        )
+        return np.maximum(self.planner.domain_lengths * own_m, (own_m + hers_m) / 2 + CLEARANCE_M)
 
     def target(self, mmsi: int, track: Array) -> Target:
         return Target(mmsi, track, **self._static[mmsi])

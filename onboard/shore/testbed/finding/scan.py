@@ -128,8 +128,8 @@ def _own_ships(
 def _describe(found: Situations, fleet: Fleet, waters: Waters) -> dict[str, Array]:
     own, targets, middle = found.own, found.targets, found.own.lat.shape[1] // 2
     range_m = norm(found.offset_m)
-    domain_m = fleet.domain_m(own.mmsi[found.situation], targets.mmsi)
-    crowded = (range_m[:, [0, -1]] < domain_m[:, None]).any(axis=1)
+    room_m = fleet.room_m(own.mmsi[found.situation], targets.mmsi)
+    crowded = (range_m[:, [0, -1]] < room_m[:, None]).any(axis=1)
     of_targets = {
         "types": (np.bitwise_or, 1 << fleet.ship_type[fleet.rows(targets.mmsi)]),
         "encounters": (np.bitwise_or, features.encounter_bits(found)),

@@ -28,12 +28,12 @@ def fair_part(seen: Observed, fleet: Fleet, waters: Waters) -> tuple[int, int, s
     She must start with time to act, and end outside every domain, half a window apart or more.
     """
     last = len(seen.times_s) - 1
-    domain_m = fleet.domain_m(seen.mmsi, seen.target_mmsi)[:, None]
+    room_m = fleet.room_m(seen.mmsi, seen.target_mmsi)[:, None]
     lat, lon = seen.frame.to_degrees(seen.own_m)
-    afloat, clear = waters.afloat(lat, lon), (seen.ranges_m >= domain_m).all(axis=0)
+    afloat, clear = waters.afloat(lat, lon), (seen.ranges_m >= room_m).all(axis=0)
     # Nearly every window is fair from its first step, so the later ones are tried only if need be.
     for starts in (np.arange(1), np.arange(last // 2 + 1)):
-        has_room, has_time = _can_start(seen, starts, domain_m, waters)
+        has_room, has_time = _can_start(seen, starts, room_m, waters)
         if has_room[0] and has_time[0]:
             break
     for flaw, may_start, may_end in (
@@ -52,16 +52,14 @@ def fair_part(seen: Observed, fleet: Fleet, waters: Waters) -> tuple[int, int, s
     return start, end, None
 
 
-def _can_start(
-    seen: Observed, starts: Array, domain_m: Array, waters: Waters
-) -> tuple[Array, Array]:
+def _can_start(seen: Observed, starts: Array, room_m: Array, waters: Waters) -> tuple[Array, Array]:
     """Whether, holding on from each step until she can react, she stays afloat, and stays clear."""
     ahead = np.arange(REACTION_S // STEP_S + 2)
     velocity_mps = velocity_at(seen.own, seen.times_s[starts] + 0.5)
     held_m = seen.own_m[starts, None] + velocity_mps[:, None] * STEP_S * ahead[:, None]
     ranges_m = norm(seen.targets_m[:, starts[:, None] + ahead] - held_m)
     afloat = waters.afloat(*seen.frame.to_degrees(held_m))
-    return np.all(afloat, axis=(1,)), ~(ranges_m < domain_m[..., None]).any(axis=(0, 2))
+    return np.all(afloat, axis=(1,)), ~(ranges_m < room_m[..., None]).any(axis=(0, 2))
 
 
 def scenario(seen: Observed, start: int, end: int, fleet: Fleet, **fields: Any) -> Scenario:
