@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from onboard import record
 from onboard.advice.brief import Brief
-from onboard.advice.predict.forecast import Predictor
-from onboard.advice.predict.pattern import Outlook, in_prospect
+from onboard.advice.predict.forecast import Forecast, Predictor
+from onboard.advice.predict.pattern import PatternModel, in_prospect
 from onboard.advice.result import Decision, Trial
 from onboard.bridge import models
 from onboard.bridge.alerts import CAUTION, Cause
@@ -18,15 +18,15 @@ from onboard.bridge.causes import (
     sensor_causes,
     service_causes,
 )
-from onboard.bridge.collision import CollisionWatch
+from onboard.bridge.collision import CollisionWatch, Watched
 from onboard.bridge.console import Console
 from onboard.bridge.handover import Status
-from onboard.bridge.risk import Ranking, Risk, assess
+from onboard.bridge.ranking import Ranking
+from onboard.bridge.risk import assess
 from onboard.config import Settings
 from onboard.config.route import Terminal
 from onboard.errors import UserError
 from onboard.events import Command, Event, ServiceFault
-from onboard.picture.geometry.outlines import outlines
 from onboard.picture.lookout import Lookout
 from onboard.picture.scene import Scene
 from onboard.record import Slice
@@ -67,8 +67,8 @@ class Engine:
         self._pattern = models.Loader(lambda: models.load_pattern(settings), patient)
         # With no terminals only a trial needs the adviser, and a trial must not show in a slice.
         self._for_trials = models.Loader(lambda: models.load_adviser(settings, self.water), True)
-        self._watch = CollisionWatch(settings.alerts)
-        self._ranking = Ranking()
+        self._watch = CollisionWatch(settings, self.water)
+        self._ranking = Ranking(settings, self.water)
         self._predictor = Predictor()
         self._now: Status | None = None
         self._advised_for: Terminal | None = None  # the destination of the advice in force
@@ -198,7 +198,7 @@ class Engine:
         except Exception:
             now = Status(self._steady_s, fault, None, False, None)
             self._advised_for = None
-            causes = self._standing_causes(scene, now)
+            causes = self._standing_causes(scene, now) + self._watch.unchecked(now.time_s)
             self._console.alerts.update(now.time_s, scene.time_s, causes)
             scene = replace(scene, own=None)
             return Slice(scene.time_s, self._record(scene, now, [], fault), None, scene)
@@ -206,46 +206,51 @@ class Engine:
     def _make(self, scene: Scene, fault: str | None) -> Slice:
         own, console = scene.own, self._console
         progress, alerts = console.progress, console.alerts
-        outside_water = False
+        outside_water, following = False, bool(self._now and self._now.following)
         if own is not None:
-            progress.update(own)
+            progress.update(own, following)
             if self.water is not None and not progress.at_terminal:
                 outside_water = not self.water.contains(own.lat, own.lon)
         if self.settings.route.terminals and not fault:
             self._adviser.get()
         distrust = fault or self._adviser.fault or scene.distrust
-        outlook = None if fault else self._outlook(scene)
-        decision = self._advise(scene, outlook, distrust)
+        pattern = None if fault else self._pattern_for(scene)
+        forecast = self._predictor.predict(scene, pattern, progress.destination)
+        decision = self._advise(scene, forecast, distrust)
         now = Status(self._steady_s, distrust, _doubt(scene), outside_water, decision)
-        risk = assess(scene)
+        risk = assess(scene, progress.berths_m, progress.radius_m)
         console.agreements.update(now.time_s, scene, risk, decision.unresolved if decision else ())
-        causes = self._causes(scene, risk, now)
+        watched, causes = Watched([], set()), self._standing_causes(scene, now)
+        if own is None:
+            causes += self._watch.unchecked(now.time_s)
+        elif progress.berth is None:
+            watched = self._watch.watch(now.time_s, scene, risk, forecast, progress, decision)
+            causes += [*watched.causes, *passage_causes(now, scene)]
+        else:
+            self._watch.stand_down()
         alerts.update(now.time_s, scene.time_s, causes)
         if threats := [c.target_id for c in causes if c.target_id and c.level > CAUTION]:
             now = replace(now, threats=frozenset(threats))
         targets = []
         if len(scene.traffic) and not self._brief:
-            order = self._ranking.order(scene, risk, alerts.target_levels())
-            targets = targets_part(
-                scene, risk, outlines(scene.traffic), self.settings.planner, outlook, order
-            )
+            levels = alerts.target_levels()
+            ranked = self._ranking.rank(scene, risk, progress, decision, watched, levels)
+            targets = targets_part(scene, risk, self.settings.planner, forecast, ranked)
         content = self._record(scene, now, targets, fault)
-        why = record.why(scene, outlook, decision) if self._explains else None
+        why = record.why(scene, forecast, decision) if self._explains else None
         return Slice(scene.time_s, content, why, scene, risk)
 
-    def _outlook(self, scene: Scene) -> Outlook | None:
-        if not self.settings.planner.pattern:
+    def _pattern_for(self, scene: Scene) -> PatternModel | None:
+        """When only tracking, the shipped model is loaded no sooner than a record needs it."""
+        settings = self.settings
+        if not settings.planner.pattern:
             return None
-        if not self.settings.route.terminals and (self._brief or not len(in_prospect(scene))):
-            return None
-        model = self._pattern.get()
-        if model is None or scene.own is None:
-            return None
-        return model.predict(scene, self._console.progress.destination)
+        needed = settings.route.terminals or settings.models.pattern
+        if needed or (not self._brief and len(in_prospect(scene))):
+            return self._pattern.get()
+        return None
 
-    def _advise(
-        self, scene: Scene, outlook: Outlook | None, distrust: str | None
-    ) -> Decision | None:
+    def _advise(self, scene: Scene, forecast: Forecast, distrust: str | None) -> Decision | None:
         adviser, console, progress = self._adviser.model, self._console, self._console.progress
         before, self._advised_for = self._advised_for, None
         if adviser is None or scene.own is None or distrust:
@@ -264,18 +269,9 @@ class Engine:
             console.visibility == "restricted",
             console.agreements.sides,
         )
-        decision = adviser.advise(scene, brief, self._predictor.predict(scene, outlook))
+        decision = adviser.advise(scene, brief, forecast)
         self._advised_for = progress.destination
         return decision
-
-    def _causes(self, scene: Scene, risk: Risk, now: Status) -> list[Cause]:
-        progress = self._console.progress
-        causes = self._standing_causes(scene, now)
-        if progress.berth is not None or scene.own is None:
-            self._watch.stand_down()
-            return causes
-        close = self._watch.causes(now.time_s, scene, risk, progress.arrives_in_s)
-        return [*passage_causes(now, scene, progress.zone is not None), *close, *causes]
 
     def _standing_causes(self, scene: Scene, now: Status) -> list[Cause]:
         """Those that hold at the berth too, and need no figures."""

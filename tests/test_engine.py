@@ -43,7 +43,7 @@ def test_the_figures_of_a_crossing_ship_agree_with_arithmetic():
         "crossing_give_way",
     )
     assert (target["mmsi"], target["name"], target["class"]) == (366_000_001, "ALICE", "A")
-    assert target["pattern"] == ("ahead" if target["bow_probability"] >= 0.5 else "astern")
+    assert target["pattern"] is target["bow_probability"] is None
 
 
 def test_once_past_the_closest_to_come_is_the_present_range():

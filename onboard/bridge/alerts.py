@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 CAUTION, WARNING, ALARM = 1, 2, 3
 PRIORITIES = {CAUTION: "caution", WARNING: "warning", ALARM: "alarm"}
 SILENCE_S = 30
-# A warning that returns within this time is the same situation, and keeps its acknowledgement.
-SAME_SITUATION_S = 30
-RECTIFIED_SHOWN_S = 60
+# An alert that has ended is kept this long. A warning that returns meanwhile is the same situation,
+# and keeps its acknowledgement.
+SAME_SITUATION_S = 60
 
 
 def iso_time(time_s: float) -> str:
@@ -70,8 +70,7 @@ class _Alert:
     def state(self, time_s: float) -> str | None:
         """None once there is nothing to show."""
         if self.seen_s < time_s:
-            recent = time_s - self.seen_s <= RECTIFIED_SHOWN_S
-            return "rectified" if recent and self.peak > self.acknowledged else None
+            return "rectified" if self.peak > self.acknowledged else None
         if self.level == CAUTION:
             return "active"
         if self.level <= self.acknowledged:
@@ -91,7 +90,7 @@ class AlertList:
         self._alerts = {
             name: alert
             for name, alert in self._alerts.items()
-            if time_s - alert.seen_s <= RECTIFIED_SHOWN_S
+            if time_s - alert.seen_s <= SAME_SITUATION_S
         }
         for cause in causes:
             alert = self._alerts.get(cause.id)

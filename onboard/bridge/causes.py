@@ -10,14 +10,13 @@ from onboard.geo import Frame, bearing_deg, norm
 from onboard.picture.scene import Beacon, Own, Scene
 
 
-def passage_causes(now: Status, scene: Scene, manoeuvring: bool) -> Iterator[Cause]:
-    """While the master is `manoeuvring` by eye, the plan's troubles make no sound."""
+def passage_causes(now: Status, scene: Scene) -> Iterator[Cause]:
     if decision := now.decision:
         if not decision.advice["safe"]:
-            threat, level = decision.threat, CAUTION if manoeuvring else ALARM
+            threat = decision.threat
             past = "" if threat is None else f" past {scene.traffic.label(threat)}"
             text = f"No safe plan{past}: the advice is only the least dangerous"
-            yield Cause("no_safe_plan", level, text, threat, subject=threat)
+            yield Cause("no_safe_plan", ALARM, text, threat, subject=threat)
         for name in sorted(decision.broken):
             text = f"The passing agreed with {scene.traffic.label(name)} is no longer safe"
             yield Cause(f"agreement:{name}", ALARM, text, name)

@@ -1,133 +1,171 @@
-"""Which targets call for an alert, and how urgently."""
+"""The watch for collisions: which targets are near, and how their alerts rise and fall."""
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
-from onboard.bridge.risk import Risk
-from onboard.config.alerts import Alerts
-from onboard.geo import KNOT_MPS, NAUTICAL_MILE_M, norm
-from onboard.picture.scene import Scene, mmsi_of
+from onboard.advice.predict.forecast import Forecast
+from onboard.advice.result import Decision
+from onboard.bridge.alerts import CAUTION, Cause
+from onboard.bridge.conflicts import TIMES_S, Approach, conflicts
+from onboard.bridge.danger import RELEASE, Limits, Near, grounds
+from onboard.bridge.expected import expected_track_m
+from onboard.bridge.progress import RouteProgress
+from onboard.bridge.risk import Risk, land_between
+from onboard.config import Settings
+from onboard.geo import Array, norm
+from onboard.picture.geometry.cpa import STOPPED_MPS
+from onboard.picture.scene import Own, Scene
 
-UNDER_WAY_MPS = 0.5 * KNOT_MPS
-RELEASE = 1.3  # an alert ends only beyond this multiple of its limits
-DOUBT = 0.25  # at the time limit, a CPA must be this share inside its limit to sound
+if TYPE_CHECKING:
+    from onboard.chart.water import Water
+
 CONFIRM_S = 10
 CLEAR_S = 15
-
-
-def ship_label(name: str | None, target_id: int) -> str:
-    return name or str(mmsi_of(target_id) or f"radar target {-target_id}")
+UNCHECKED_S = 60  # with no position, an alert keeps its priority this long past its CPA
+TURNING_SHARE = 0.6  # of their runs, by which two ships that turn may close a passing distance
 
 
 @dataclass(slots=True)
 class _Threat:
-    level: int = CAUTION
-    level_s: float = 0.0  # when that level was last earned
+    cause: Cause
+    label: str
+    level_s: float = 0.0  # when its level was last earned
     rising_since_s: float | None = None
+    closest_s: float = 0.0
+
+
+class Watched(NamedTuple):
+    causes: list[Cause]
+    conflicting: set[int]  # the targets whose expected track conflicts with own ship's
 
 
 class CollisionWatch:
-    def __init__(self, settings: Alerts) -> None:
-        self._limit_m = (settings.cpa_nm or 0.0) * NAUTICAL_MILE_M
-        self._horizon_s = settings.tcpa_min * 60
-        self._alarm_s = settings.alarm_s
-        self._threats: dict[int, _Threat] = {}
+    def __init__(self, settings: Settings, water: "Water | None") -> None:
+        self._limits, self._handling = Limits.of(settings), settings.ship.handling
+        self._water, horizon_s = water, self._limits.horizon_s
+        self._times_s = TIMES_S if horizon_s <= TIMES_S[-1] else np.append(TIMES_S, horizon_s)
+        self.stand_down()
 
     def stand_down(self) -> None:
-        self._threats = {}
+        self._threats: dict[int, _Threat] = {}
+        self._before: Own | None = None
 
-    def causes(self, time_s: float, scene: Scene, risk: Risk, arrives_in_s: float) -> list[Cause]:
-        traffic = scene.traffic
-        limits_m = np.maximum(traffic.domain_m, self._limit_m)
-        before, self._threats = self._threats, {}
-        near = risk.closest_m < RELEASE * limits_m
-        if before:
-            near |= np.array([name in before for name in traffic.ids], bool)
-        causes = []
-        for row in np.flatnonzero(near).tolist():
-            name = traffic.ids[row]
-            threat = before.get(name)
-            level, urgent = self._level(scene, risk, row, limits_m[row], arrives_in_s, threat)
-            if threat is None and not level:
-                continue
-            threat = threat or _Threat()
-            _settle(threat, level, urgent, time_s)
-            if threat.level:
-                self._threats[name] = threat
-                text = _describe(scene, risk, row)
-                causes.append(Cause(f"collision:{name}", threat.level, text, name, grave=True))
+    def unchecked(self, time_s: float) -> list[Cause]:
+        """The alerts as they stood. A danger that can no longer be seen has not gone."""
+        self._before, causes = None, []
+        for threat in self._threats.values():
+            level, due_s = threat.cause.level, threat.closest_s - time_s
+            if level > CAUTION:
+                when = f"was due in {_clock(due_s)}" if due_s > 0 else "was due by now"
+                text = f"{threat.label}: cannot be checked; her closest approach {when}"
+                level = level if due_s > -UNCHECKED_S else CAUTION
+                causes.append(threat.cause._replace(level=level, text=text, due_s=due_s))
         return causes
 
-    def _level(
+    def watch(
         self,
+        time_s: float,
         scene: Scene,
         risk: Risk,
-        row: int,
-        limit_m: float,
-        arrives_in_s: float,
-        threat: _Threat | None,
-    ) -> tuple[int, bool]:
-        """The level that this slice earns (0 for none), and whether it is too urgent to confirm."""
-        slack = RELEASE if threat is not None and threat.level > CAUTION else 1.0
-        range_m, closest_m, tcpa_s = risk.range_m[row], risk.closest_m[row], risk.tcpa_s[row]
-        domain_m = scene.traffic.domain_m[row]
-        closing_mps = float(norm(risk.relative_mps[row]))
+        forecast: Forecast,
+        progress: RouteProgress,
+        decision: Decision | None,
+    ) -> Watched:
+        own, traffic = scene.own, scene.traffic
+        assert own is not None
+        own_before, self._before = self._before, own
+        rows, before = self._near_rows(scene, own, risk), self._threats
+        if not len(rows):
+            self._threats = {}
+            return Watched([], set())
+        names = [traffic.ids[row] for row in rows.tolist()]
+        levels = np.array([before[name].cause.level if name in before else 0 for name in names])
+        near = Near(
+            risk.outlines[rows],
+            risk.range_m[rows],
+            risk.speed_mps[rows],
+            traffic.lost[rows],
+            levels,
+        )
+        own_m = expected_track_m(own, own_before, progress, decision, self._handling, self._times_s)
+        found = conflicts(scene, rows, near.outlines, forecast, own_m, self._times_s, progress)
+        on_plan = decision is not None and decision.followed and decision.advice["safe"]
+        earned = grounds(found, near, self._limits, own.beam_m, on_plan)
+        threats, conflicting = {}, set()
+        for n in np.flatnonzero(earned.level + levels).tolist():
+            row, name, level, pressing = int(rows[n]), names[n], earned.level[n], earned.pressing[n]
+            if level and not pressing and land_between(scene, risk, row, self._water):
+                level = 0
+            elif earned.expected[n]:
+                conflicting.add(name)
+            blank = Cause(f"collision:{name}", CAUTION if level else 0, "", name, grave=True)
+            threat = before.get(name) or _Threat(blank, "")
+            if level := _settle(threat, int(level), bool(pressing), time_s):
+                threat.label = traffic.label(name)
+                expected = found.expected if earned.level[n] > CAUTION else None
+                text, due_s = _describe(scene, risk, row, expected, n)
+                threat.closest_s = time_s + max(due_s, 0)
+                threat.cause = blank._replace(
+                    level=level,
+                    text=text,
+                    subject=bool(traffic.lost[row]),
+                    due_s=due_s if due_s > 0 else math.inf,
+                )
+                threats[name] = threat
+        self._threats = threats
+        return Watched([threat.cause for threat in threats.values()], conflicting)
 
-        def within_s(radius_m: float) -> float:
-            """The time until she is within that distance."""
-            if range_m < radius_m:
-                return 0.0
-            if closest_m >= radius_m:
-                return math.inf
-            return tcpa_s - math.sqrt(radius_m**2 - closest_m**2) / closing_mps
-
-        hold = RELEASE if threat is not None else 1.0
-        if within_s(hold * limit_m) > hold * self._horizon_s:
-            return 0, False
-        if tcpa_s <= 0:
-            return CAUTION, False
-        if norm(scene.traffic.velocity_mps[row]) < UNDER_WAY_MPS:
-            # Ships at their moorings line every fairway: only one that lies in the way is a danger.
-            if closing_mps < UNDER_WAY_MPS or tcpa_s > arrives_in_s:
-                return CAUTION, False
-            if closest_m < domain_m / 2 and tcpa_s <= self._alarm_s:
-                return ALARM, True
-            in_the_way = closest_m < slack * domain_m and tcpa_s <= 2 * slack * self._alarm_s
-            return (WARNING if in_the_way else CAUTION), False
-        if closest_m < domain_m and (tcpa_s <= self._alarm_s or range_m < domain_m):
-            return ALARM, True
-        if within_s(slack * limit_m) <= self._alarm_s:
-            return WARNING, True
-        # A degree of yaw moves a distant CPA a long way, so one that only grazes the limit waits.
-        sure_m = slack * limit_m * (1 - DOUBT * tcpa_s / (slack * self._horizon_s))
-        soon = closest_m < sure_m and tcpa_s <= slack * self._horizon_s
-        return (WARNING if soon else CAUTION), False
+    def _near_rows(self, scene: Scene, own: Own, risk: Risk) -> Array:
+        """The targets that could earn an alert, or have one. This spares most slices the rest."""
+        limits, traffic = self._limits, scene.traffic
+        limit_m = np.maximum(traffic.domain_m, limits.cpa_m)
+        near_m = RELEASE * np.maximum(limit_m, risk.outlines.hull_reach_m(own.length_m))
+        soon = (risk.range_m - near_m) < RELEASE * limits.horizon_s * norm(risk.relative_mps)
+        runs_m = (own.speed_mps + risk.speed_mps) * limits.act_s
+        turning = risk.closest_m < near_m + TURNING_SHARE * runs_m
+        turning &= (risk.range_m < near_m + RELEASE * runs_m) & (risk.speed_mps > STOPPED_MPS)
+        near = (soon & (risk.closest_m < near_m)) | turning
+        if self._threats:
+            near |= np.array([name in self._threats for name in traffic.ids], bool)
+        return np.flatnonzero(near)
 
 
-def _settle(threat: _Threat, level: int, urgent: bool, time_s: float) -> None:
-    """Rise only once the danger has lasted, unless it is urgent; fall only once it has gone."""
-    if level <= threat.level:
+def _settle(threat: _Threat, earned: int, pressing: bool, time_s: float) -> int:
+    """Rise only once the danger has lasted, unless it is pressing; fall only once it has gone."""
+    level = threat.cause.level
+    if earned <= level:
         threat.rising_since_s = None
     elif threat.rising_since_s is None:
         threat.rising_since_s = time_s
-    if level >= threat.level:
-        threat.level_s = time_s
-        since_s = threat.rising_since_s
-        if since_s is not None and (urgent or time_s - since_s >= CONFIRM_S):
-            threat.level, threat.rising_since_s = level, None
-    elif time_s - threat.level_s >= CLEAR_S:
-        threat.level, threat.level_s = level, time_s
+    if earned < level and time_s - threat.level_s < CLEAR_S:
+        return level
+    threat.level_s, since_s = time_s, threat.rising_since_s
+    if since_s is not None and not pressing and time_s - since_s < CONFIRM_S:
+        return level
+    threat.rising_since_s = None
+    return earned
 
 
-def _describe(scene: Scene, risk: Risk, row: int) -> str:
+def _clock(seconds: float) -> str:
+    return "{}:{:02d}".format(*divmod(round(seconds), 60))
+
+
+def _describe(
+    scene: Scene, risk: Risk, row: int, expected: Approach | None, n: int
+) -> tuple[str, float]:
+    """The words, and the time to the closest approach."""
     traffic = scene.traffic
-    label = ship_label(traffic.names[row], traffic.ids[row])
+    label, due_s = traffic.label(traffic.ids[row]), float(risk.tcpa_s[row])
     if traffic.lost[row]:
         label += f" (lost, last heard {traffic.age_s[row]:.0f} s ago)"
-    if risk.tcpa_s[row] <= 0:
-        return f"{label} is {risk.range_m[row]:.0f} m off, not closing"
-    minutes, seconds = divmod(round(risk.tcpa_s[row]), 60)
-    return f"{label}: CPA {risk.dcpa_m[row]:.0f} m in {minutes}:{seconds:02d}"
+    if expected is not None and risk.closest_m[row] > traffic.domain_m[row]:
+        step = expected.distance_m[:, n].argmin()
+        distance_m, in_s = expected.distance_m[step, n], float(expected.in_s[step, n])
+        if distance_m < risk.closest_m[row] / RELEASE:
+            return f"{label}: expected to pass {distance_m:.0f} m off in {_clock(in_s)}", in_s
+    if due_s <= 0:
+        return f"{label} is {risk.range_m[row]:.0f} m off, not closing", due_s
+    return f"{label}: CPA {risk.dcpa_m[row]:.0f} m in {_clock(due_s)}", due_s

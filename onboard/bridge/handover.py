@@ -18,6 +18,12 @@ class Status:
     decision: Decision | None
     threats: frozenset[int] = frozenset()  # the ships with a collision warning or alarm
 
+    @property
+    def following(self) -> bool:
+        """Whether own ship is on a detour that the plan asks for."""
+        decision = self.decision
+        return decision is not None and decision.followed and bool(decision.unresolved)
+
 
 class Handover:
     def __init__(self, unchecked: str | None) -> None:
@@ -44,6 +50,8 @@ class Handover:
             return "manual", "choose a destination"
         if open_matter := _open_matter(now, progress.destination.name, progress.arrived):
             return "advising", open_matter
+        if progress.straying:
+            return "advising", f"not heading for {progress.destination.name}"
         self._clear_since_s = now.time_s if clear_since_s is None else clear_since_s
         if now.time_s - self._clear_since_s < CLEAR_FOR_S:
             return "advising", "making sure that the way is clear"

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.predict.pattern import FORECAST_S, Outlook
+from onboard.advice.predict.forecast import Forecast
+from onboard.advice.predict.pattern import FORECAST_S
 from onboard.advice.result import Decision
 from onboard.bridge.alerts import iso_time
 from onboard.bridge.causes import beacon_sight
@@ -100,12 +101,12 @@ def _console_parts(
     }
 
 
-def why(scene: Scene, outlook: Outlook | None, decision: Decision | None) -> dict[str, Any] | None:
+def why(scene: Scene, forecast: Forecast, decision: Decision | None) -> dict[str, Any] | None:
     """The adviser's reasons, and the track of each target that is expected to turn or stop."""
     if decision is None:
         return None
     forecasts, traffic = [], scene.traffic
-    for row, offsets_m in outlook.forecasts.items() if outlook else ():
+    for row, offsets_m in forecast.turning().items():
         lat, lon = Frame(traffic.lat[row], traffic.lon[row]).to_degrees(offsets_m)
         track = np.column_stack([FORECAST_S, lat, lon]).round(6).tolist()
         forecasts.append({"id": traffic.ids[row], "track": track})

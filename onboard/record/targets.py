@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from onboard.advice.predict.pattern import Outlook
+from onboard.advice.predict.forecast import Forecast
 from onboard.bridge.alerts import PRIORITIES
 from onboard.bridge.console import Console
 from onboard.bridge.handover import Status
+from onboard.bridge.ranking import Ranked
 from onboard.bridge.risk import Risk
 from onboard.config.vessel import Planner
-from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm
+from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg
 from onboard.picture.geometry import cpa
-from onboard.picture.geometry.outlines import Outlines
 from onboard.picture.scene import Scene, mmsi_of, ship_label
 
 FORESEEABLE_S = 3600
@@ -65,9 +65,9 @@ _TYPES = {
 }
 
 
-def _figures(scene: Scene, risk: Risk, outlines: Outlines, bow_probability: Array) -> Array:
+def _figures(scene: Scene, risk: Risk, bow_probability: Array) -> Array:
     """One row for each of `_DECIMALS`, rounded, with NaN for the unknown."""
-    traffic = scene.traffic
+    traffic, outlines = scene.traffic, risk.outlines
     position_m, velocity_mps = traffic.position_m, traffic.velocity_mps
     known = np.where(traffic.motion_known, 1.0, np.nan)
     ahead_s = np.where((risk.tcpa_s >= 0) & (risk.tcpa_s <= FORESEEABLE_S), risk.tcpa_s, np.nan)
@@ -78,7 +78,7 @@ def _figures(scene: Scene, risk: Risk, outlines: Outlines, bow_probability: Arra
     axis_deg = np.where(outlines.stem_m > 0, bearing_deg(outlines.ahead), np.nan)
     figures = np.array(
         [
-            *(traffic.lat, traffic.lon, norm(velocity_mps) * known / KNOT_MPS),
+            *(traffic.lat, traffic.lon, risk.speed_mps * known / KNOT_MPS),
             *(bearing_deg(velocity_mps) * known, traffic.heading_deg),
             *(traffic.length_m, traffic.beam_m, risk.range_m, bearing_deg(position_m)),
             *(risk.dcpa_m, risk.tcpa_s, cpa_lat, cpa_lon, bcr_m * crosses, bct_s * crosses),
@@ -95,15 +95,14 @@ def _figures(scene: Scene, risk: Risk, outlines: Outlines, bow_probability: Arra
 def targets_part(
     scene: Scene,
     risk: Risk,
-    outlines: Outlines,
     planner: Planner,
-    outlook: Outlook | None,
-    order: Array,
+    forecast: Forecast,
+    ranked: Ranked,
 ) -> list[dict[str, Any]]:
     traffic, ids = scene.traffic, scene.traffic.ids
-    bow_probability = np.full(len(ids), np.nan) if outlook is None else outlook.bow_probability
-    figures = _figures(scene, risk, outlines, bow_probability)
-    grades: list[Any] = [[None] * len(ids)] * 4
+    bow_probability = forecast.bow_probability
+    figures = _figures(scene, risk, bow_probability)
+    grades: list[Any] = [[None] * len(ids)] * 3
     if scene.own is not None:
         distances_m = np.array([risk.range_m, risk.closest_m])
         radius_m = traffic.domain_m * planner.policy_radius_domains
@@ -115,7 +114,7 @@ def targets_part(
             traffic.heading_deg,
         ).tolist()
         grades = cpa.grade(distances_m, traffic.domain_m, radius_m).tolist()
-        grades += [[_ENCOUNTERS[kind] for kind in kinds], grades[1]]
+        grades.append([_ENCOUNTERS[kind] for kind in kinds])
     columns = (
         ids,
         map(mmsi_of, ids),
@@ -125,16 +124,17 @@ def targets_part(
         map(_STATUSES.get, traffic.status.tolist()),
         map(_TYPES.get, traffic.ship_type.tolist()),
         traffic.blue_sign.tolist(),
-        outlines.moored.tolist(),
+        risk.outlines.moored.tolist(),
         *np.where(np.isfinite(figures), figures, None).tolist(),  # type: ignore[call-overload]
         *grades,
-        [None] * len(ids),
+        ranked.danger,
+        ranked.ruled_out,
         ["ahead" if p >= 0.5 else "astern" if p >= 0 else None for p in bow_probability.tolist()],
         traffic.lost.tolist(),
     )
     rows = list(zip(*columns, strict=True))
     targets = [_BLANK.copy() for _ in rows]  # a copy needs no growing, which is the costly part
-    for target, row in zip(targets, order.tolist(), strict=True):
+    for target, row in zip(targets, ranked.order.tolist(), strict=True):
         target.update(zip(_FIELDS, rows[row], strict=False))
     return targets
 

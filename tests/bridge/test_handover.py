@@ -1,11 +1,9 @@
-import json
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from onboard.events import Command
-from tests.support.engine import FRAME, River, Vessel
+from tests.support.engine import River, Vessel, box, water_file
 
 BOTH = ("South", "North")
 
@@ -135,10 +133,7 @@ def test_an_empty_picture_from_silent_ais_is_never_ready_for_handover():
 
 
 def test_outside_the_water_she_is_advised_back_in_with_an_alert(tmp_path):
-    corners_m = np.array([[-500, -100], [500, -100], [500, 2100], [-500, 2100], [-500, -100]])
-    ring = np.column_stack(FRAME.to_degrees(corners_m)[::-1]).tolist()
-    (tmp_path / "water.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
-    water = {"water": tmp_path / "water.geojson"}
+    water = water_file(tmp_path, box(-500, -100, 500, 2100))
     river = River(Vessel(560, 500, 0, 5), route=["North"], route_table=water)
     river.run(12)
     assert river.state == "advising"
@@ -180,6 +175,12 @@ def test_what_is_remembered_restores_a_restarted_engine(chosen):
         Command("economy_weight", "0.5"),
         Command("economy_weight", True),
         Command("acknowledge", "collision:1"),
+        Command("visibility", "foggy"),
+        Command("agree", "366000009:port"),
+        Command("agree", "port"),
+        Command("agree", "1:left"),
+        Command("learned", '{"a": 1}'),
+        Command("learned", "[", origin="memory"),
     ],
 )
 def test_a_refused_command_says_why_and_changes_nothing(command):
@@ -189,3 +190,19 @@ def test_a_refused_command_says_why_and_changes_nothing(command):
     assert river.engine.check(command)
     river.engine.feed(command)
     assert river.engine.latest is before
+
+
+def test_clear_says_when_land_is_not_checked(tmp_path):
+    water = water_file(tmp_path, box(-500, -2000, 500, 2100))
+    for table, reason in (({}, "clear to North (land is not checked)"), (water, "clear to North")):
+        river = River(Vessel(0, 500, 0, 10), route=["North"], route_table=table).fill()
+        river.run(17)
+        assert (river.now["handover"]["reason"], river.alerts) == (reason, {})
+        assert river.now["route"]["land_checked"] == bool(table)
+
+
+def test_nothing_is_called_clear_while_the_picture_fills():
+    river = River(Vessel(0, 500, 0, 10), route=["North"])
+    assert states(river.run(40)) == ["advising"]
+    trial = river.engine.trial(0, 10)
+    assert (trial["safe"], trial["text"]) == (False, f"Not checked: {river.now['health']['blind']}")

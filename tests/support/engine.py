@@ -1,5 +1,6 @@
 """A scripted river for the real engine: ships keep their courses until a test changes them."""
 
+import json
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -27,6 +28,18 @@ def terminals(*names):
     ]
 
 
+def water_file(folder, *rings_m):
+    """Settings for water within the first ring, with an island in each of the others."""
+    closed = (np.array([*ring, ring[0]], float) for ring in rings_m)
+    rings = [np.column_stack(FRAME.to_degrees(ring)[::-1]).tolist() for ring in closed]
+    (folder / "water.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": rings}))
+    return {"water": folder / "water.geojson"}
+
+
+def box(west_m, south_m, east_m, north_m):
+    return [(west_m, south_m), (east_m, south_m), (east_m, north_m), (west_m, north_m)]
+
+
 def ferrypilot(*words, **options):
     command = [sys.executable, "-m", "onboard", *map(str, words)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
@@ -40,6 +53,8 @@ class Vessel:
     speed_kn: float
     name: str | None = None
     heard: bool = True
+    status: int = 0
+    ship_type: int = 0
 
     def state(self):
         lat, lon = FRAME.to_degrees(np.array([self.east_m, self.north_m], float))
@@ -78,9 +93,13 @@ class River:
             yield encode.ais_position(OWN_MMSI, lat, lon, *motion, own=True)
         for mmsi, target in enumerate(self.targets, 366_000_001):
             if self.ais and target.heard and self.time_s % 5 == 0:
-                yield encode.ais_position(mmsi, *target.state(), time_s=self.time_s)
+                yield encode.ais_position(
+                    mmsi, *target.state(), time_s=self.time_s, status=target.status
+                )
                 if target.name:
-                    yield from encode.ais_static(mmsi, target.name, 40, 10)
+                    yield from encode.ais_static(
+                        mmsi, target.name, 40, 10, ship_type=target.ship_type
+                    )
 
     def _second(self):
         for text in self.sentences():
