@@ -20,7 +20,7 @@ KNOTS_S = PATH_S[_STEPS]  # after the latest report
 # A curve runs on from the last knot, for the longest forecast and the oldest report together.
 CURVE_S = np.array([0, KNOTS_S[0] / 2, *KNOTS_S, 2400])
 HABITS_LAYOUT = (
-    *("speed_mps", "velocity_lags", "unlikeness", "best_weight"),
+    *("speed_mps", "velocity_lags", "unlikeness", "best_weight", "same_vessel", "most_change_mps"),
     *(f"leg{leg + 1}_{part}_mps" for part in ("gain", "change") for leg in range(LEGS)),
     *("after_s", "spread_mps", "straight_miss_mps", "spread_share"),
     *("off_mps", "off_along_mps", "off_across_mps", "usual_mps"),
@@ -50,7 +50,9 @@ def propose(library: Library, ships: Sightings) -> tuple[Proposal, Array]:
     )
     ahead = velocity / (speed[..., None] + 1e-3) / KNOTS_S[:, None]
     each_ship = [speed[:, 0], ships.velocity_lags, analogues.unlikeness, weights.max(axis=1)]
-    each_ship += [*(speed - norm(ships.legs_mps)).T, *norm(ships.legs_mps - velocity).T]
+    changes = norm(ships.legs_mps - velocity).T
+    each_ship += [analogues.same_vessel, changes.max(axis=0)]
+    each_ship += [*(speed - norm(ships.legs_mps)).T, *changes]
     columns = [
         *(column[:, None] for column in each_ship),
         *(KNOTS_S, spread, straight_miss, spread / (straight_miss + 0.01), norm(off_m) / KNOTS_S),

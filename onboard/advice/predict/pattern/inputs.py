@@ -78,11 +78,14 @@ def first_to_cross(own: Sightings, target: Sightings) -> Array:
     return own_s < target_s
 
 
+def has_altered(ships: Sightings) -> Array:
+    return unsteadiness(ships.velocity_mps, ships.legs_mps) >= _ALTERED
+
+
 def adds_to_geometry(own: Sightings, target: Sightings, chance: Array) -> Array:
     """Where a general model has something to say. It knows nothing more of a steady target, and
     where it agrees with the geometry it is right no more often."""
-    altered = unsteadiness(target.velocity_mps, target.legs_mps) >= _ALTERED
-    return altered & ((chance > 0.5) != first_to_cross(own, target))
+    return has_altered(target) & ((chance > 0.5) != first_to_cross(own, target))
 
 
 def between_m(own: Sightings, target: Sightings) -> Array:

@@ -36,6 +36,7 @@ class Analogues(NamedTuple):
     paths_m: Array  # (n, ANALOGUES, times, 2) from her latest fix
     weights: Array  # (n, ANALOGUES), summing to 1
     unlikeness: Array  # (n,) of the best analogue, in place and motion alone
+    same_vessel: Array  # (n,) the share of the weight that is on the ship's own past
     known: Array  # (n,) she is in the waters learned
 
 
@@ -133,9 +134,11 @@ class Library:
         fresh = ~ships.velocity_lags[:, None]
         unlike += _VELOCITY_WEIGHT * fresh * norm(first_mps - ships.velocity_mps[:, None])
         weights = np.exp(unlike.min(axis=1, keepdims=True) - unlike)
+        weights /= weights.sum(axis=1, keepdims=True)
         return Analogues(
             paths_m.astype(np.float32),
-            weights / weights.sum(axis=1, keepdims=True),
+            weights,
             motion.min(axis=1),
+            (weights * (runs.ids[found] == ships.ids[:, None])).sum(axis=1),
             norm(apart_m).min(axis=1) <= KNOWN_WITHIN_M,
         )

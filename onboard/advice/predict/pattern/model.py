@@ -7,7 +7,12 @@ import numpy as np
 from onboard.advice.network import Network
 from onboard.advice.predict.nearby import PerReport
 from onboard.advice.predict.pattern import habits
-from onboard.advice.predict.pattern.inputs import RELATIVE_LAYOUT, adds_to_geometry, relative_inputs
+from onboard.advice.predict.pattern.inputs import (
+    RELATIVE_LAYOUT,
+    adds_to_geometry,
+    has_altered,
+    relative_inputs,
+)
 from onboard.advice.predict.pattern.library import LIBRARY_FILE, Library
 from onboard.advice.predict.pattern.outlook import Outlook
 from onboard.advice.predict.pattern.route import ROUTE_LAYOUT, route_inputs
@@ -58,6 +63,8 @@ class PatternModel:
 
     def general(self, own: Sightings, target: Sightings) -> Array:
         """For each pair, the chance that the ferry passes ahead; NaN where none is to be shown."""
+        if not has_altered(target).any():
+            return np.full(len(target.ids), np.nan)
         chance = _if_sure(self._general, relative_inputs(own, target))
         return np.where(adds_to_geometry(own, target, chance), chance, np.nan)
 
@@ -67,8 +74,7 @@ class PatternModel:
         """The same from the route model, and whether both ships are in its waters."""
         inputs, known = route_inputs(library, own, target, destinations)
         chance = _if_sure(self._route, inputs)
-        if not known.all():
-            chance[~known] = self.general(own.take(~known), target.take(~known))
+        chance[~known] = self.general(own.take(~known), target.take(~known))
         return chance, known
 
     def curves(self, library: Library, ships: Sightings) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from onboard.advice.predict.nearby import NEIGHBOURS, PerReport, neighbours
+from onboard.advice.predict.nearby import PerReport, neighbours
 from onboard.advice.predict.pattern.inputs import in_prospect
 from onboard.advice.predict.pattern.runs import Runs, Sightings
 from onboard.config.route import Terminal
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from onboard.advice.predict.pattern.model import PatternModel
 
 FORECAST_S = np.arange(30.0, 301.0, 30.0)
+_MOST_CALLS = 6  # the side is called for this many of the nearest, which bounds a slice's time
 _TRAIL_FIXES = 12  # enough to measure legs of a minute
 
 
@@ -61,7 +62,7 @@ class Outlook:
         scene, library = self._scene, self._model.library
         chance, rows = np.full(len(scene.traffic), np.nan), in_prospect(scene)
         if len(rows):
-            rows = rows[np.argsort(norm(scene.traffic.position_m[rows]))[:NEIGHBOURS]]
+            rows = rows[np.argsort(norm(scene.traffic.position_m[rows]))[:_MOST_CALLS]]
             ships = sight(scene, rows, scene.own)
             own, targets = ships.take(np.zeros(len(rows), int)), ships.take(slice(1, None))
             if library is None:
