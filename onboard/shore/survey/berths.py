@@ -12,8 +12,9 @@ from onboard.shore.survey.sailing import Sailing
 
 LEAST_STAYS = 2
 SHOWS_SPEED_M = 10_000.0  # less than this may all be shifting berth
+SHARED_BERTH_M = 120.0
 SISTER_LENGTH_RATIO = 1.7
-SISTER_SPEED_RATIO = 1.5
+SISTER_SPEED_RATIO = 2.0  # the same boat runs far slower on a short crossing
 
 
 def berth_m(length_m: float) -> float:
@@ -58,8 +59,8 @@ def sisters_of(
 ) -> list[Sailing]:
     """Ferries of about her size and speed that use one of her berths, or a known terminal."""
     berths_m, cruise_mps = busiest_berths(own.stays.place_m, length_m, known_m), own.cruise_mps
-    if len(berths_m) < len(known_m) + 2:  # she was laid up, so even one stay is a clue
-        berths_m = np.vstack([berths_m, own.stays.place_m[own.stays.lasted_s > LAID_UP_S]])
+    # One night at the company's yard is enough to show whose fleet she is in.
+    berths_m = np.vstack([berths_m, own.stays.place_m[own.stays.lasted_s > LAID_UP_S]])
     if own.step_m.sum() < SHOWS_SPEED_M:
         cruise_mps = 0.0
     found = []
@@ -68,7 +69,9 @@ def sisters_of(
         if vessel.category is not None and not vessel.ferry:
             continue
         apart_m = norm(other.stays.place_m[:, None] - berths_m)
-        shared = (apart_m < 2 * berth_m(length_m)).any(axis=1).sum() > LEAST_STAYS
+        shared = (apart_m < max(SHARED_BERTH_M, 2 * berth_m(length_m))).any(
+            axis=1
+        ).sum() > LEAST_STAYS
         if (
             shared
             and other.cruise_mps

@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
-from onboard.geo import Array
+from onboard.geo import Array, norm
 from onboard.shore.history.store import DAY_S
 from onboard.shore.survey.sailing import LONGEST_STEP_S, STILL_MPS, UNDER_WAY_MPS, Sailing
 
 CALLING_SHARE = 0.3  # of her cruising speed: slower than this by a terminal, she called there
+SHORTEST_CALL_S = 60.0
 LAID_UP_S = 2 * 3600.0
 LONGEST_PATTERN = 40
 LEAST_ROUNDS = 1.5
@@ -36,6 +38,7 @@ class Passage:
     ship: Sailing
     pair: Pair
     fixes: slice
+    seen_at_ends: bool
 
     @property
     def time_s(self) -> Array:
@@ -64,6 +67,27 @@ class Pattern(NamedTuple):
         return list(pairwise((*self.calls, self.calls[0])))
 
 
+def _unseen_call(
+    ship: Sailing, terminals_m: Array, within_m: float, left: Call, reached: Call
+) -> Call | None:
+    """A call that fell in a silence: she went out of her way, and had time to reach a terminal."""
+    ends_m, steps = terminals_m[[left.terminal, reached.terminal]], slice(left.last, reached.first)
+    if steps.stop - steps.start < 2:
+        return None
+    range_m = norm(ship.place_m[steps.start : steps.stop + 1, None] - terminals_m)
+    by_way_of_s = (range_m[:-1] + range_m[1:]) / max(ship.cruise_mps, UNDER_WAY_MPS)
+    # She must have been seen much nearer to it than the direct line goes.
+    off_line_m = shapely.distance(shapely.LineString(ends_m), shapely.points(terminals_m))
+    likely = (by_way_of_s + SHORTEST_CALL_S < ship.step_s[steps, None]) & (
+        off_line_m > 3 * within_m
+    )
+    likely &= np.minimum(range_m[:-1], range_m[1:]) < off_line_m / 2
+    if not likely.any():
+        return None
+    step, terminal = divmod(int(np.where(likely, by_way_of_s, np.inf).argmin()), len(terminals_m))
+    return Call(terminal, steps.start + step + 1, steps.start + step)
+
+
 def find_calls(ship: Sailing, terminals_m: Array, within_m: float) -> list[Call]:
     """A call may be shorter than the time between fixes. It then shows as time to spare."""
     range_m, nearest = KDTree(terminals_m).query(ship.place_m)
@@ -82,7 +106,8 @@ def find_calls(ship: Sailing, terminals_m: Array, within_m: float) -> list[Call]
             calls[-1] = calls[-1]._replace(last=call.last)
         else:
             calls.append(call)
-    return calls
+    unseen = [_unseen_call(ship, terminals_m, within_m, *ends) for ends in pairwise(calls)]
+    return [call for both in zip_longest(calls, unseen) for call in both if call]
 
 
 def lasted_s(ship: Sailing, call: Call) -> float:
@@ -92,12 +117,14 @@ def lasted_s(ship: Sailing, call: Call) -> float:
 
 
 def find_passages(ship: Sailing, calls: Sequence[Call]) -> list[Passage]:
-    return [
-        Passage(ship, (left.terminal, reached.terminal), slice(start, max(end, start) + 1))
-        for left, reached in pairwise(calls)
-        for start, end in [(max(left.first, left.last), min(reached.first, reached.last))]
-        if left.terminal != reached.terminal
-    ]
+    passages = []
+    for left, reached in pairwise(calls):
+        start, end = max(left.first, left.last), min(reached.first, reached.last)
+        if left.terminal != reached.terminal:
+            fixes = slice(start, max(end, start) + 1)
+            seen_at_ends = left.first <= left.last and reached.first <= reached.last
+            passages.append(Passage(ship, (left.terminal, reached.terminal), fixes, seen_at_ends))
+    return passages
 
 
 def _rounds(passages: Sequence[Passage]) -> Iterable[tuple[tuple[int, ...], Passage]]:

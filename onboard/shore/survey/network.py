@@ -53,6 +53,11 @@ def _passages(fleet: Sequence[Sailing], places_m: Array, within_m: float) -> lis
     return [find_passages(ship, find_calls(ship, places_m, within_m)) for ship in fleet]
 
 
+def _best_seen(passages: list[Passage]) -> list[Passage]:
+    whole = [passage for passage in passages if passage.seen_at_ends]
+    return whole if len(whole) >= LEAST_PASSAGES else passages
+
+
 def _her_berth(own: Sailing, places_m: Array, number: int, length_m: float) -> Array:
     """At a terminal with several berths she has her own."""
     stays, within_m = own.stays, berths.terminal_m(length_m)
@@ -105,7 +110,7 @@ def find_network(
     regular = {pair for each in patterns for pair in each.pairs} | {*hers[-LATEST_PASSAGES:]}
     counts = Counter({pair: len(passages) for pair, passages in by_pair.items()})
     legs = {
-        pair: by_pair[pair]
+        pair: _best_seen(by_pair[pair])
         for pair, count in counts.most_common()
         if pair in regular or count >= LEAST_PASSAGES
     }

@@ -85,6 +85,14 @@ def test_calls_shorter_than_the_time_between_fixes_are_seen(tmp_path):
     assert len(found.legs) == 4
 
 
+def test_a_call_that_falls_in_a_silence_is_no_skipped_stop(tmp_path):
+    places_m = sail("ABC" * 12)
+    silent = (norm(places_m - PLACES["B"]) < 400) & (np.arange(len(places_m)) > len(places_m) / 3)
+    heard = [row for row in rows(OWN, places_m) if not silent[int(row.split(",")[1]) - START_S]]
+    found = survey_of(history_file(tmp_path, heard))
+    assert (rounds(found), len(found.legs)) == (["ABC"], 3)
+
+
 def test_her_sisters_routes_are_learned_after_her_own_and_a_strangers_are_not(tmp_path):
     ships = [rows(OWN, sail("AB" * 4)), rows(SISTER, sail("AD" * 9))]
     ships.append(rows(STRANGER, sail("AB" * 9) + np.array([0, 600])))
