@@ -21,6 +21,7 @@ from scipy.interpolate import PchipInterpolator
 from survey import later_passages, split_history, survey_of
 
 from onboard.config import Settings, load_settings
+from onboard.config.changes import with_changes
 from onboard.config.vessel import Models
 from onboard.geo import bearing_deg, norm
 from onboard.shore.evaluation.score import score
@@ -122,6 +123,7 @@ def cases_of(found, settings, later, vessels, seed, left_out):
             targets=tuple(targets_of(others, vessels, passage.place_m, left_s, master_s)),
             origin=(float(found.frame.lat), float(found.frame.lon)),
             ship=settings.ship,
+            planner=settings.planner,
             models=settings.models,
             route=settings.route,
             arrival_radius_m=settings.route.arrival_radius_m,
@@ -148,6 +150,7 @@ def find_cases(args, folder, left_out):
         for mmsi, size in FERRIES.items():
             typed = {"ship": {"mmsi": mmsi, **size}, "route": {"water": str(args.water.resolve())}}
             typed["models"] = models.model_dump(mode="json", exclude_none=True)
+            typed = with_changes(typed, args.set)
             known = Settings.model_validate(typed)
             found, path = survey_of(history, known), folder / str(mmsi) / SETTINGS_FILE
             path.parent.mkdir(exist_ok=True)
@@ -166,6 +169,7 @@ def main():
     parser.add_argument("--legs", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--set", action="append", default=[], help="as planner.pattern=false")
     parser.add_argument("--no-model", action="store_true", help="train no route model")
     parser.add_argument("--save", type=Path, help="only write the cases, for `ferrypilot simulate`")
     args, left_out = parser.parse_args(), Counter()

@@ -43,7 +43,7 @@ def _route_model(history: History, folder: Path) -> Finding:
         )
     except UserError as error:
         return Finding(None, "measured", f"the shipped model is used, as {error}")
-    return Finding(MODEL_FOLDER, "measured", card.get("summary", "learned from this history"))
+    return Finding(MODEL_FOLDER, "measured", card["summary"])
 
 
 def write_folder(

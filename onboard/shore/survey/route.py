@@ -130,9 +130,17 @@ class RouteSurvey:
             )
             waypoints = [Waypoint(lat=origin.lat, lon=origin.lon)]
             for stretch in track.stretches:
+                end = self._position(stretch.end_m)
+                zones_kn = [
+                    each.zone_speed_kn
+                    for each in (origin, destination)
+                    if each.zone_speed_kn
+                    and max(each.range_m(**end), each.range_m(waypoints[-1].lat, waypoints[-1].lon))
+                    <= (each.zone_m or 0)
+                ]
                 values = {
-                    **self._position(stretch.end_m),
-                    "speed_kn": min(_knots(stretch.speed_mps), service_speed_kn),
+                    **end,
+                    "speed_kn": min(_knots(stretch.speed_mps), service_speed_kn, *zones_kn),
                     "port_m": round(stretch.port_m),
                     "starboard_m": round(stretch.starboard_m),
                 }

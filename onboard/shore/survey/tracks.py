@@ -21,6 +21,7 @@ MOST_FIXES = 5000
 # OFF_COURSE_DEG from the usual course, or one spread of the passages from the usual track.
 STRETCH_WORTH_S = 45.0
 OFF_COURSE_DEG = 12.0
+CHARTED_SPREADS = 2.0  # a chart shows where a stretch may stray further from where ferries sail
 ZONE_WEIGHT = 0.1  # in a zone the master steers by eye
 ASHORE_S_PER_M = 20.0
 WITHIN_LIMITS = 0.98
@@ -195,6 +196,7 @@ def usual_track(
     spread_m = np.maximum(np.median(norm(places_m[kept] - track_m), axis=0), length_m)
     if room is not None:
         track_m = _nudged(track_m, room)
+        spread_m *= CHARTED_SPREADS
     in_zone = (norm(track_m[:, None] - ends_m) <= zones_m).any(axis=1)
     step_s = norm(np.gradient(track_m, axis=0)) / np.maximum(speed_mps, speed_mps.max() / 2)
     corners = _corners(track_m, step_s * np.where(in_zone, ZONE_WEIGHT, 1), spread_m, room, in_zone)
