@@ -99,4 +99,4 @@ def test_the_settings_ship_stands_in_for_own_ship_but_not_for_targets():
     made = scenario(record(NORTH_M + 500), 0, 120, fleet, name="ours")
     assert (made.ship.length_m, made.ship.turn_rate_deg_s, made.mmsi) == (100, 0.7, 1)
     assert made.targets[0].length_m == 30
-    assert made.domains_m == fleet.domain_m(1, np.array([2])) == 150
+    assert made.domains_m == fleet.room_m(1, np.array([2])) == 150
