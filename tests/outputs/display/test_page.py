@@ -60,10 +60,10 @@ def test_the_instruction_says_what_the_adviser_said(station, screen, patient):
         steer = f"{round(advice['heading_deg']) % 360:03d}°"
         expect(page.locator("#instruction .figures")).to_contain_text(steer)
         expect(page.locator("#instruction .reason")).to_contain_text(advice["reason"][-12:])
-        if advice["speed_kn"] and abs(advice["change_deg"]) >= 4:
+        if turn_deg := advice["turn_deg"]:
             turns += 1
-            side = "Port" if advice["change_deg"] < 0 else "Starboard"
-            expect(page.locator("h1")).to_have_text(f"{side} {abs(advice['change_deg']):.0f}°")
+            side = "Port" if turn_deg < 0 else "Starboard"
+            expect(page.locator("h1")).to_have_text(f"{side} by {abs(turn_deg)}°")
         names = [target["name"] for target in item.record["targets"]]
         expect(page.locator("#targets .name")).to_have_text(names)
     assert turns
@@ -74,21 +74,25 @@ def test_each_kind_of_instruction_fits_every_screen(station, screen, patient):
     item = served.advance(3)
     advice, route = item.record["advice"], item.record["route"]
     advice = advice | {"safe": True, "reason": f"pass astern of {'W' * 20}", "water_speed_kn": 28.5}
+    advice |= {"turn_deg": 0, "speed_change": None, "signal": None}
     berthed = {"route": route | {"berth": "South"}}
+    turn = {
+        "turn_deg": 178,
+        "speed_change": "slow",
+        "signal": "one prolonged blast every 2 minutes",
+    }
+    by_eye = {"manoeuvring": True, "action": "Manoeuvre by eye at 4 kn or less"}
     cases = [
-        (
-            {"action": "Starboard 178° to 178°, slow to 28.5 kn"},
-            {},
-            "Starboard 178°.*SLOW TO.*28.5",
-        ),
-        ({"action": "Steady on 000°, slow to 3 kn"}, {}, "Slow down"),
-        ({"action": "Stop", "water_speed_kn": 0}, {}, "^Stop"),
-        ({"action": "Steady on COG 010°", "heading_deg": None, "course_deg": 10}, {}, "COG010°"),
-        ({"action": "Port 90° to 270°", "safe": False}, {}, "Port 90°.*NO SAFE PLAN"),
+        (turn, {}, "Starboard by 178°STEERheading.*SLOW TO.*28.5.*WHISTLEOne prolonged"),
+        ({"speed_change": "slow"}, {}, "Slow down"),
+        ({"speed_change": "stop", "water_speed_kn": 0}, {}, "^Stop engines[^°]*Pass"),
+        ({"heading_deg": None, "course_deg": 10}, {}, "SteadySTEERCOG010°"),
+        ({"turn_deg": -90, "safe": False}, {}, "Port by 90°.*NO SAFE PLAN"),
+        (by_eye | {"next": None}, {}, "^By eyeManoeuvre by eye at 4 kn or less[^°]*$"),
         ({"depart_in_s": 40}, berthed, "Leave in 0:40"),
         ({"depart_in_s": 0}, berthed, "Clear to leave"),
-        ({"safe": False}, berthed, "Stay berthed"),
-        ({"next": {"in_s": 75, "text": "Port 20° to 340°"}}, {}, "NEXTPort 20° to 340°in1:15"),
+        ({"depart_in_s": None}, berthed, "Stay berthed"),
+        ({"next": {"in_s": 75, "text": "Steer 340° true"}}, {}, "NEXTSteer 340°in1:15"),
     ]
     page = screen(served.url)
     overflowing = """() => [...document.querySelectorAll(
@@ -124,7 +128,7 @@ def test_every_panel_bears_a_lost_fix_and_a_faulty_input(station, screen, patien
         "sources": [source | {"rejects": {"bad checksum": 3}}],
         "rejects": {"bad checksum": 3},
     }
-    kept = ("id", "mmsi", "name", "class", "lat", "lon", "sog_kn", "cog_deg", "age_s")
+    kept = ("id", "mmsi", "name", "label", "class", "lat", "lon", "sog_kn", "cog_deg", "age_s")
     targets = [{k: v if k in kept else None for k, v in item.record["targets"][0].items()}]
     served.publish(
         replace(item, why=None, scene=replace(item.scene, own=None)),

@@ -1,6 +1,7 @@
 """The plan view and the target list."""
 
 import json
+import re
 
 import numpy as np
 from playwright.sync_api import expect
@@ -124,7 +125,7 @@ def test_in_a_crowd_the_ship_in_the_order_is_named_and_no_words_cover_a_ship(
     served = station(ships=[*crowd, ("FAR OFF", 20, (4000, 0), 0, 3)])
     item = served.advance(3)
     own, targets = item.record["own"], {each["name"]: each for each in item.record["targets"]}
-    advice = item.record["advice"] | {"heading_deg": 0.0}
+    advice = item.record["advice"] | {"heading_deg": 0.0, "course_deg": 0.0, "water_speed_kn": 8}
     page = screen(served.url, NOTE_DRAWING)
     served.publish(item, advice=advice | {"target_id": targets["SHIP 22"]["id"]})
     texts, lines = until(lambda: page.evaluate("drawn.texts['SHIP 22'] && drawn")).values()
@@ -178,3 +179,25 @@ def test_a_beacon_and_what_limits_the_advice_are_on_the_plan(station, screen, pa
     expect(page.locator("#flags li")).to_have_text(
         ["Ships may be missing: the AIS receiver is deaf", "Land is not checked"]
     )
+
+
+def test_in_a_current_heading_and_course_are_named_and_a_trial_starts_from_the_order(
+    station, screen, patient
+):
+    served = station(ships=[("FAR OFF", 20, (4000, 0), 0, 3)])
+    item = served.advance(3)
+    order = {"heading_deg": 353.0, "course_deg": 0.0, "water_speed_kn": 8.0, "speed_kn": 7.94}
+    served.publish(
+        item, advice=item.record["advice"] | order | {"current": {"set_deg": 90, "drift_kn": 1.0}}
+    )
+    page = screen(served.url, NOTE_DRAWING)
+    expect(page.locator(".figures")).to_contain_text("heading353°")
+    until(lambda: "HDG 353° · COG 000°" in page.evaluate("drawn.texts"))
+    with page.expect_response("**/api/trial*") as answer:
+        page.keyboard.press("3")
+    assert abs((answer.value.json()["course_deg"] + 180) % 360 - 180) < 0.5
+    expect(page.locator("#trial label")).to_have_text(
+        [re.compile("Heading 353°"), re.compile("Log speed 8.0 kn")]
+    )
+    expect(page.locator("#trial .verdict")).to_contain_text("Clear")
+    expect(page.locator("#trial-speed")).to_have_attribute("max", "8.0")

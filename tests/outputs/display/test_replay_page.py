@@ -41,16 +41,19 @@ def test_an_engineer_finds_a_moment_and_asks_why(arguments, screen):
         page.click("nav [data-tab=why]")
         [moment] = [each for each in shown if "14:31:05" in each["record"]["time"]]
         why = page.locator("#why")
-        assert len(moment["why"]["candidates"]) > 1 and moment["why"]["q_values"]
+        assert len(moment["why"]["candidates"]) > 1
         for plan in moment["why"]["candidates"]:
             expect(why).to_contain_text(
                 re.compile(re.escape(plan["label"] + plan["verdict"]), re.I)
             )
         for action, value in moment["why"]["q_values"].items():
             expect(why).to_contain_text(f"{action}{value:.3f}"[:-1])
-        expect(why).to_contain_text(re.compile(rf"masters.*{TANKER[0]}\d+%"))
+        expect(why.locator("p").first).to_have_text(moment["why"]["summary"])
+        expect(why.locator("dd")).to_have_text([term["words"] for term in moment["why"]["terms"]])
         page.keyboard.press("3")
-        expect(page.locator("#trial .verdict")).to_contain_text(f"Unsafe: {TANKER[0]}")
+        page.press("#trial-course", "End")
+        expect(page.locator("#trial .verdict")).to_contain_text("Not checked")  # just started
+        page.click("nav [data-tab=why]")
 
         page.keyboard.press("ArrowLeft")
         expect(clock).to_contain_text("14:31:00")

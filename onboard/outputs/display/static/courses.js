@@ -1,8 +1,9 @@
 // The compass ring, and the tracks: planned, on trial and rejected.
 
-import { KNOT_MPS, compass, degrees, distance, letter, steered } from "./format.js";
+import { compass, degrees, distance, letter, ringTag } from "./format.js";
 import { apart } from "./view.js";
 
+const FORECAST_BEYOND_S = 15;
 const BAND = 11; // the width of an unsafe sector
 
 export function drawRing(pen, advice) {
@@ -39,19 +40,14 @@ export function drawCourseMark(pen, course_deg, stroke) {
   pen.line(ends, { stroke, width: 4 });
 }
 
-/** The bar is at what the helm steers. A tag says which that is, and keeps off the ships. */
+/** The bar is where the plan's track leads, as the arcs are. Its tag keeps off the ships. */
 export function drawAdvisedCourse(pen, advice) {
   const { view, unit } = pen;
-  const [name, steered_deg] = steered(advice);
-  drawCourseMark(pen, steered_deg, "advice");
-  const at = view.along(view.middle, steered_deg, view.radius);
+  drawCourseMark(pen, advice.course_deg, "advice");
+  const at = view.along(view.middle, advice.course_deg, view.radius);
   pen.layout.reserve(at, 9 * unit);
   const style = { fill: "advice", bold: true, size: 0.95, boxed: true, needed: true, gap: 11 };
-  pen.label(at, `${name} ${degrees(steered_deg)}`, {
-    ...style,
-    rank: -2,
-    course_deg: steered_deg + 180,
-  });
+  pen.label(at, ringTag(advice), { ...style, rank: -2, course_deg: advice.course_deg + 180 });
 }
 
 function drawTrack(pen, track, style) {
@@ -82,16 +78,19 @@ function drawMinutes(pen, track, tone) {
   }
 }
 
-/** Where ships are expected to turn or stop, by the history of this route. */
-export function drawForecasts(pen, forecasts, targets) {
-  for (const { id, track } of forecasts) {
-    const target = targets.find((each) => each.id === id);
-    if (target)
-      drawTrack(pen, [[0, target.lat, target.lon], ...track], {
-        stroke: "target",
-        width: 1.8,
-        dash: [1.5, 4],
-      });
+/** Where the plan expects each ship that it passes to go, until she has been passed. */
+export function drawForecasts(pen, forecasts, passings, targets) {
+  for (const { id, in_s } of passings) {
+    const [target, forecast] = [targets, forecasts].map((all) =>
+      all.find((each) => each.id === id),
+    );
+    if (!target || !forecast) continue;
+    const track = forecast.track.filter(([seconds]) => seconds <= in_s + FORECAST_BEYOND_S);
+    drawTrack(pen, [[0, target.lat, target.lon], ...track], {
+      stroke: "target",
+      width: 1.8,
+      dash: [1.5, 4],
+    });
   }
 }
 
@@ -110,6 +109,7 @@ export function drawCandidates(pen, candidates, picked) {
     const others = candidates.filter((_, other) => other !== index);
     const [at] =
       track
+        .slice(track.length / 4)
         .map(([seconds, lat, lon]) => {
           const place = pen.view.place(lat, lon);
           const near = others
@@ -126,7 +126,11 @@ export function drawCandidates(pen, candidates, picked) {
 }
 
 export function drawPlan(pen, advice) {
-  drawTrack(pen, advice.track, { stroke: "advice", width: 3.5, dash: advice.safe ? [] : [10, 5] });
+  drawTrack(pen, advice.track, {
+    stroke: "advice",
+    width: advice.manoeuvring ? 1.5 : 3.5,
+    dash: advice.safe ? [] : [10, 5],
+  });
   drawMinutes(pen, advice.track, "advice");
   const turn = advice.next && placeAfter(pen.view, advice.track, advice.next.in_s);
   if (!turn) return;
@@ -134,34 +138,46 @@ export function drawPlan(pen, advice) {
   pen.label(turn, "Next", { fill: "advice", bold: true, rank: 40 });
 }
 
+/** Where each target is expected when a track passes her closest, joined to own ship's place then. */
+export function drawPassings(pen, track, passings, colour) {
+  const { view, unit } = pen;
+  for (const { in_s, distance_m, clear, lat, lon } of passings) {
+    const ours = placeAfter(view, track, in_s);
+    if (!ours) continue;
+    const [hers, tone] = [view.place(lat, lon), clear ? colour : "alarm"];
+    pen.line([ours, hers], { stroke: tone, width: 1.4 });
+    pen.circle(hers, 4.5 * unit, { stroke: tone, width: 1.8 });
+    pen.layout.reserve(hers, 4 * unit);
+    pen.label(hers, distance(distance_m), { fill: tone, bold: true, rank: 10, gap: 7 });
+  }
+}
+
 export function drawTrial(pen, trial, targets) {
   const { view, unit } = pen;
   drawTrack(pen, trial.track, { stroke: "trial", width: 3.5, dash: [9, 5] });
   drawMinutes(pen, trial.track, "trial");
-  for (const { id, in_s, distance_m } of trial.passings) {
-    const [target, ours] = [
-      targets.find((each) => each.id === id),
-      placeAfter(view, trial.track, in_s),
-    ];
-    if (!target || !ours) continue;
-    const now = view.place(target.lat, target.lon);
-    const hers = view.along(now, target.cog_deg, target.sog_kn * KNOT_MPS * in_s * view.scale);
-    const tone = distance_m < target.domain_m ? "alarm" : "trial";
-    pen.line([now, hers], { stroke: "trial", dash: [1, 4] });
-    pen.line([ours, hers], { stroke: tone, width: 1.8 });
-    pen.circle(hers, 5 * unit, { stroke: tone, fill: "water", width: 1.8 });
-    pen.label(hers, distance(distance_m), { fill: tone, bold: true, rank: -1, gap: 7 });
+  for (const { id, lat, lon } of trial.passings) {
+    const now = targets.find((each) => each.id === id);
+    if (now)
+      drawTrack(
+        pen,
+        [
+          [0, now.lat, now.lon],
+          [0, lat, lon],
+        ],
+        { stroke: "trial", dash: [1, 4] },
+      );
   }
+  drawPassings(pen, trial.track, trial.passings, "trial");
   const aground =
     trial.aground_in_s != null && placeAfter(view, trial.track, Math.max(trial.aground_in_s, 1));
   if (aground) {
     pen.cross(aground, 8, { stroke: "alarm", width: 3 });
     pen.label(aground, "Aground", { fill: "alarm", bold: true, rank: -2 });
   }
-  const [name, steered_deg] = trial.steered;
-  const handle = view.along(view.middle, steered_deg, view.radius);
+  const handle = view.along(view.middle, trial.course_deg, view.radius);
   pen.circle(handle, 15 * unit, { stroke: "trial", width: 3.5 });
   pen.layout.reserve(handle, 14 * unit);
   const style = { fill: "trial", bold: true, boxed: true, needed: true, gap: 18, rank: -3 };
-  pen.label(handle, `${name} ${degrees(steered_deg)}`, style);
+  pen.label(handle, ringTag(trial), style);
 }

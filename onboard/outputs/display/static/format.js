@@ -2,6 +2,7 @@
 
 export const NAUTICAL_MILE_M = 1852;
 export const KNOT_MPS = NAUTICAL_MILE_M / 3600;
+export const RADIANS = Math.PI / 180;
 export const UNKNOWN = "–";
 
 const known = (write) => (value) => (value == null ? UNKNOWN : write(value));
@@ -33,9 +34,15 @@ export const age = known((seconds) =>
   seconds < 100 ? `${Math.round(seconds)} s` : `${Math.round(seconds / 60)} min`,
 );
 
-export const shipName = (target) =>
-  target.name ?? (target.mmsi ? `MMSI ${target.mmsi}` : `radar target ${-target.id}`);
-
 /** What the helm steers, with its name: a heading, or with no compass a course over ground. */
 export const steered = ({ heading_deg, course_deg }) =>
   heading_deg == null ? ["COG", course_deg] : ["HDG", heading_deg];
+
+export const ordersCourse = (advice) => !advice.manoeuvring && advice.water_speed_kn > 0;
+
+/** A mark on the ring is a course over ground. Where the heading differs, its tag gives both. */
+export function ringTag(way) {
+  const [name, steered_deg] = steered(way);
+  const set = Math.abs(signed(way.course_deg - steered_deg)) >= 1;
+  return `${name} ${degrees(steered_deg)}${set ? ` · COG ${degrees(way.course_deg)}` : ""}`;
+}

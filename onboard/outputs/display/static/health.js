@@ -1,7 +1,7 @@
 // The state of each input and of the daemon itself.
 
 import { $, fill, h, icon, nothing, row, table } from "./dom.js";
-import { percent, words } from "./format.js";
+import { UNKNOWN, percent, words } from "./format.js";
 import { watch } from "./state.js";
 
 const WELL = ["ok", "good", "waiting", "connected", "recording", "saved", "off"];
@@ -73,6 +73,32 @@ function input(source) {
   );
 }
 
+const HANDLING = {
+  service_speed_kn: ["Service speed", "kn"],
+  turn_rate_deg_s: ["Rate of turn", "°/s"],
+  acceleration_mps2: ["Acceleration", "m/s²"],
+  helm_delay_s: ["Helm delay", "s"],
+  yaw_lag_s: ["Lag in starting a turn", "s"],
+  slide_lag_s: ["Lag of the track", "s"],
+  timing_error_s: ["Error in timing", "s"],
+  track_error_m: ["Error in track", "m"],
+};
+
+function handlingTable({ settings, learned, turns_timed }) {
+  const rows = Object.entries(HANDLING).map(([key, [name, unit]]) =>
+    row(
+      name,
+      ...[settings, learned].map((figures) =>
+        key in figures ? `${figures[key]} ${unit}` : UNKNOWN,
+      ),
+    ),
+  );
+  return [
+    h("h2", `Handling, after ${turns_timed} timed turns`),
+    table(["", "Settings", "Learned"], rows),
+  ];
+}
+
 watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
   const {
     sources = [],
@@ -91,15 +117,14 @@ watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
   fill($("nav [data-tab=health] b"), troubles > 0 && [icon("caution"), troubles]);
   if (tab !== "health") return;
   if (!record) return fill($("#health"));
-  const { sensors = [], gps, compass, distrust, blind, own_size_from } = record.health;
+  const { sensors = [], gps, distrust, blind, handling, own_size_from } = record.health;
   const trust = (doubt, text) => [icon(doubt ? "caution" : "check"), doubt ?? text];
   fill(
     $("#health"),
     wrong.map((text) => h("p.fault", icon("caution"), text)),
     h("h2", "Trust"),
     pairs([
-      ["Position", trust(distrust, gps)],
-      ["Compass", trust(record.own?.heading_deg == null ? "none is trusted" : null, compass)],
+      ["Own position", trust(distrust, gps)],
       ["Traffic", trust(blind, "no sign that ships are missing")],
     ]),
     sensors.length > 0 &&
@@ -121,6 +146,7 @@ watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
       h("h2", "Rejected lines, by cause"),
       pairs(Object.entries(rejects).map(([cause, count]) => [words(cause), count])),
     ],
+    handling?.learned && handlingTable(handling),
     service && daemon(service),
     h("h2", "In use"),
     pairs([

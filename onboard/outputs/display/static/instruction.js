@@ -1,63 +1,69 @@
 // The one large instruction.
 
 import { $, fill, h, icon } from "./dom.js";
-import { degrees, minutes, sentence } from "./format.js";
+import { degrees, minutes, ordersCourse, sentence, steered } from "./format.js";
 import { watch } from "./state.js";
 import { LINK_TEXT } from "./status.js";
 
-/** The symbol, the headline and whether anything is to change. The turn is read from the daemon's
- *  own words, so that the page and MQTT can never differ by a degree of rounding. */
-function headline({ action, depart_in_s, safe }, berthed, elapsed_s) {
-  if (berthed && !safe) return ["pause", "Stay berthed", true];
+const SPEEDS = { slow: "SLOW TO", up: "UP TO" };
+
+/** The symbol, the headline and whether anything is to change. */
+function headline(advice, berthed, elapsed_s) {
+  const { depart_in_s, manoeuvring, turn_deg, speed_change } = advice;
   // The countdown stops short of zero: only a new slice may say that it is clear to leave.
   if (depart_in_s > 0)
     return ["pause", `Leave in ${minutes(Math.max(depart_in_s - elapsed_s, 1))}`, true];
   if (depart_in_s === 0) return ["steady", "Clear to leave", true];
-  const [turn, side] = action.match(/^(Port|Starboard) \d+°/) ?? [];
-  if (turn) return [side.toLowerCase(), turn, true];
-  if (action.includes("slow to")) return ["slow", "Slow down", true];
-  if (action.includes("up to")) return ["steady", "Speed up", true];
-  return action.startsWith("Steady") ? ["steady", "Steady", false] : ["pause", action, true];
+  if (berthed) return ["pause", "Stay berthed", true];
+  if (speed_change === "stop") return ["pause", manoeuvring ? "Hold back" : "Stop engines", true];
+  if (turn_deg) {
+    // Without "by", it would be a helm order for that much rudder.
+    const side = turn_deg < 0 ? "port" : "starboard";
+    return [side, h("span", sentence(side), h("small", " by "), `${Math.abs(turn_deg)}°`), true];
+  }
+  if (speed_change === "slow") return ["slow", "Slow down", true];
+  if (speed_change === "up") return ["steady", "Speed up", true];
+  return manoeuvring ? ["navigator", "By eye", false] : ["steady", "Steady", false];
+}
+
+/** What to steer and at what speed. No course is given where the master manoeuvres or waits. */
+function figures(advice) {
+  if (!ordersCourse(advice)) return h("p.action", advice.manoeuvring && advice.action);
+  const [name, steered_deg] = steered(advice);
+  const caption = (first, second) => h("small", first, h("i", second));
+  return h(
+    "p.figures",
+    h("span", caption("STEER", name === "HDG" ? "heading" : name), degrees(steered_deg)),
+    h(
+      "span",
+      caption(SPEEDS[advice.speed_change] ?? "SPEED", "by log"),
+      advice.water_speed_kn.toFixed(1),
+      h("small.unit", "kn"),
+    ),
+  );
 }
 
 function advised({ advice, route }, elapsed_s) {
   const [symbol, text, changes] = headline(advice, route.berth != null, elapsed_s);
-  const { heading_deg, course_deg, next, safe } = advice;
-  const speed = advice.action.includes("slow to")
-    ? "SLOW TO"
-    : advice.action.includes("up to")
-      ? "UP TO"
-      : "SPEED";
+  const { next, safe, signal } = advice;
   return [
     safe ? (changes ? "turn" : "hold") : "unsafe",
     h(
       "div.order",
       h("h1", icon(symbol), text),
-      h(
-        "p.figures",
-        h(
-          "span",
-          h("small", "STEER", h("i", heading_deg == null ? "COG" : "heading")),
-          degrees(heading_deg ?? course_deg),
-        ),
-        h(
-          "span",
-          h("small", speed, h("i", "by log")),
-          advice.water_speed_kn.toFixed(1),
-          h("small.unit", "kn"),
-        ),
-      ),
+      figures(advice),
       h(
         "p.reason",
         !safe && h("b", "NO SAFE PLAN"),
         sentence(advice.reason.replace(/^no safe plan: /, "")),
       ),
+      h("p.signal", signal && [h("small", "WHISTLE"), sentence(signal)]),
     ),
     next
       ? h(
           "p.then",
           h("small", "NEXT"),
-          h("span", sentence(next.text.replace(/^Steady on [^,]*, /, ""))),
+          h("span", sentence(next.text.replace(/^Steady on [^,]*, /, "").replace(" true", ""))),
           h("small", "in"),
           h("b", minutes(next.in_s - elapsed_s)),
         )

@@ -1,8 +1,9 @@
 // Where names go on the plan view. A box is [x, y, half its width, half its height].
 
+import { RADIANS } from "./format.js";
 import { apart } from "./view.js";
 
-const DIRECTIONS = [90, 270, 180, 0, 135, 225, 45, 315].map((angle) => (angle * Math.PI) / 180);
+const DIRECTIONS = [90, 270, 180, 0, 135, 225, 45, 315].map((angle) => angle * RADIANS);
 const STEPS = [1, 2, 3.5, 5.5, 8]; // distances from the symbol, in gaps
 const NEAR_STEPS = 2; // a name that does not matter is dropped rather than led from afar
 const OFF_THE_VECTOR = 0.55; // the cosine of the least angle between a ship's name and her course

@@ -6,15 +6,17 @@ import {
   drawCandidates,
   drawCourseMark,
   drawForecasts,
+  drawPassings,
   drawPlan,
   drawRing,
   drawTrial,
 } from "./courses.js";
 import { $, freshContext } from "./dom.js";
+import { ordersCourse } from "./format.js";
 import { Layout } from "./labels.js";
 import { Pen } from "./pen.js";
 import { drawRoute } from "./route.js";
-import { drawBeacons, drawClosestApproaches, drawOwnShip, drawTargets, isThreat } from "./ships.js";
+import { drawBeacons, drawClosestApproaches, drawOwnShip, drawTargets } from "./ships.js";
 import { state, update, watch } from "./state.js";
 import { tryCourse } from "./trial.js";
 import { View, apart } from "./view.js";
@@ -35,7 +37,7 @@ const FIRST_RANGE_MIN = 3;
 const TOUCH_REM = 1.8;
 
 const [canvas, overlay] = [$("#picture"), $("#trial-layer")];
-const floating = ["#own", "#passage", "#flags", "#scale", "#zoom", "#sound-off"].map($);
+const floating = ["#own", "#passage", "#scale", "#zoom", "#sound-off"].map($);
 const due = new Set();
 let view = null;
 let layout = null; // of the picture, whose labels those of a trial keep off
@@ -71,21 +73,23 @@ function drawPicture() {
   if (chart) drawChart(pen, chart);
   drawRoute(pen, route);
   if (tab === "why") drawCandidates(pen, why?.candidates ?? [], state.candidate);
-  drawForecasts(
-    pen,
-    why?.forecasts ?? [],
-    targets.filter((each) => tab === "why" || isThreat(each)),
-  );
+  if (why && advice) drawForecasts(pen, why.forecasts, advice.passings, targets);
   drawRing(pen, advice);
   if (advice) drawPlan(pen, advice);
   drawTargets(pen, targets, vector_s, selected, advice?.target_id);
   if (own) {
     drawOwnShip(pen, own, vector_s, health.distrust);
-    drawCourseMark(pen, own.heading_deg ?? own.cog_deg, "ink");
-    if (tab !== "trial") drawClosestApproaches(pen, own, targets, selected);
+    drawCourseMark(pen, own.cog_deg, "ink");
+    // The ship in the order shows the plan's passing instead, unless she has an alert.
+    const closing = targets.filter(({ id, alert }) => alert || id !== advice?.target_id);
+    if (tab !== "trial") drawClosestApproaches(pen, own, closing, selected);
+  }
+  if (advice && tab !== "trial") {
+    const singled = advice.passings.filter(({ id }) => id === advice.target_id || id === selected);
+    drawPassings(pen, advice.track, singled, "advice");
   }
   drawBeacons(pen, beacons);
-  if (advice && !advice.manoeuvring) drawAdvisedCourse(pen, advice);
+  if (advice && ordersCourse(advice) && tab !== "trial") drawAdvisedCourse(pen, advice);
   pen.writeLabels();
 }
 

@@ -1,6 +1,6 @@
 // Own ship and the targets, in the symbols of IMO SN.1/Circ.243.
 
-import { KNOT_MPS, distance, sentence, shipName } from "./format.js";
+import { KNOT_MPS, distance, sentence } from "./format.js";
 import { ARROW, SQUARE } from "./pen.js";
 
 const AIS_TRIANGLE = [
@@ -110,13 +110,13 @@ export function drawTargets(pen, targets, vector_s, selected, ordered) {
     if (view.shows(at, reach_m * view.scale + 20)) drawn.push([target, at]);
     if (!pen.layout.inSight(at)) {
       if (singled || target.alert)
-        pointTo(pen, at, `${shipName(target)} ${distance(target.range_m)}`, style);
+        pointTo(pen, at, `${target.label} ${distance(target.range_m)}`, style);
       return;
     }
     pen.layout.reserveShip(at, (threat || moving ? 9 : 5) * unit);
     if (!needed && !((threat || moving) && names++ < MAX_NAMES)) return;
     if (!threat && !singled) style.rank += 100;
-    pen.label(at, shipName(target), {
+    pen.label(at, target.label, {
       ...style,
       course_deg: target.cog_deg,
       gap: target.id === selected ? 19 : 13,

@@ -2,17 +2,7 @@
 
 import { command } from "./api.js";
 import { $, fill, h, icon, nothing, onPress } from "./dom.js";
-import {
-  UNKNOWN,
-  age,
-  degrees,
-  distance,
-  knots,
-  minutes,
-  percent,
-  sentence,
-  shipName,
-} from "./format.js";
+import { UNKNOWN, age, degrees, distance, knots, minutes, percent, sentence } from "./format.js";
 import { isThreat, priorityOf } from "./ships.js";
 import { state, update, watch } from "./state.js";
 
@@ -62,7 +52,7 @@ function summary(target) {
 function particulars(target) {
   const { id, pattern, bow_probability: ahead, bcr_m, agreed } = target;
   const facts = joined([
-    h("b", shipName(target)),
+    h("b", target.label),
     target.ship_type,
     target.status,
     target.length_m && `${Math.round(target.length_m)} m long`,
@@ -98,7 +88,7 @@ function entry(target) {
       "aria-pressed": String(target.id === state.selected),
     },
     h("span.danger", target.alert ? icon(target.alert) : priority && h("b", target.danger)),
-    h("span.name", shipName(target)),
+    h("span.name", target.label),
     h("span", distance(target.range_m)),
     h("span.closest", past ? "past" : minutes(target.tcpa_s)),
     h("span.closest", past ? UNKNOWN : distance(target.dcpa_m)),

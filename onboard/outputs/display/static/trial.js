@@ -2,8 +2,9 @@
 
 import { get } from "./api.js";
 import { $, fill, h, icon, nothing, row, table } from "./dom.js";
-import { compass, degrees, distance, knots, minutes, shipName, signed, steered } from "./format.js";
+import { RADIANS, compass, degrees, distance, knots, minutes, signed, steered } from "./format.js";
 import { state, update, watch } from "./state.js";
+import { SIDES } from "./targets.js";
 
 // A trial that was walked away from must not be found later and taken for advice.
 const IDLE_MS = 60_000;
@@ -18,13 +19,14 @@ let idle;
 
 /** From the order and in its terms, or with no order from what own ship is doing. */
 function begin({ own, advice }) {
-  const [name, steered_deg] = steered(advice ?? { ...own, course_deg: own?.cog_deg ?? 0 });
-  byCompass = name === "HDG" && "manoeuvring" in (advice ?? {});
+  const order = advice?.manoeuvring ? null : advice;
+  const [name, steered_deg] = steered(order ?? { ...own, course_deg: own?.cog_deg ?? 0 });
+  byCompass = name === "HDG";
   middle_deg = Math.round(steered_deg);
   course.previousElementSibling.textContent = byCompass ? "Heading" : "COG";
   speed.previousElementSibling.textContent = byCompass ? "Log speed" : "SOG";
   course.value = 0;
-  const ordered_kn = byCompass ? advice?.water_speed_kn : advice?.speed_kn;
+  const ordered_kn = byCompass ? order?.water_speed_kn : order?.speed_kn;
   speed.max = Math.max(state.setup.service_speed_kn, ordered_kn ?? 0).toFixed(1);
   speed.value = ordered_kn ?? (own?.sog_kn >= 1 ? own.sog_kn : speed.max);
   touched();
@@ -49,13 +51,22 @@ async function ask() {
   asking = true;
   const trial = await get("trial", { ...setting, index: state.index }).catch(() => null);
   asking = false;
-  update({ trial: open && trial ? { ...trial, steered: steered(setting) } : null });
+  update({ trial: open && trial ? { ...trial, heading_deg: setting.heading_deg } : null });
   if (wanted && open) ask();
 }
 
+/** How far to head up into the current, to make a course good. */
+function allowance_deg(course_deg) {
+  const current = byCompass && state.record.advice?.current;
+  if (!current) return 0;
+  const across_kn = current.drift_kn * Math.sin((current.set_deg - course_deg) * RADIANS);
+  return -Math.asin(across_kn / speed.valueAsNumber) / RADIANS || 0;
+}
+
+/** The ring's courses are over ground. */
 export function tryCourse(course_deg) {
   update({ tab: "trial" });
-  course.value = signed(course_deg - middle_deg);
+  course.value = signed(course_deg + allowance_deg(course_deg) - middle_deg);
   touched();
 }
 
@@ -70,18 +81,22 @@ watch(["tab", "record"], ({ tab, record }) => {
   else begin(record);
 });
 
+const isOrder = (trial, advice) =>
+  advice &&
+  Math.abs(signed(trial.course_deg - advice.course_deg)) <= 1 &&
+  Math.abs(trial.speed_kn - advice.speed_kn) <= 0.2;
+
 watch(["trial", "record"], ({ trial, record }) => {
   if (!trial || !record)
     return fill(
       $("#trial-result"),
       (!record?.own || record.health.distrust) && nothing("A trial needs own ship's position."),
     );
-  const passings = trial.passings.map(({ id, side, distance_m, in_s }) => {
+  const passings = trial.passings.map(({ id, side, distance_m, in_s, clear }) => {
     const target = record.targets.find((each) => each.id === id);
-    const inside = distance_m < target?.domain_m;
     return row(
-      [inside && icon("alarm"), target ? shipName(target) : id],
-      side,
+      [!clear && icon("alarm"), target?.label ?? id],
+      SIDES[side],
       distance(distance_m),
       minutes(in_s),
     );
@@ -89,6 +104,11 @@ watch(["trial", "record"], ({ trial, record }) => {
   fill(
     $("#trial-result"),
     h("p.verdict", icon(trial.safe ? "check" : "alarm"), trial.text),
-    passings.length > 0 && table(["Ship", "Side", "Closest", "In"], passings),
+    isOrder(trial, record.advice) &&
+      record.advice.next &&
+      nothing(
+        `This is the order, held throughout. The plan changes it in ${minutes(record.advice.next.in_s)}.`,
+      ),
+    passings.length > 0 && table(["Ship", "We would", "Closest", "In"], passings),
   );
 });

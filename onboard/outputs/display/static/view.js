@@ -1,8 +1,7 @@
 // Where a place falls on the plan view. Own ship is at the centre; the range reaches the ring.
 
-import { NAUTICAL_MILE_M, signed } from "./format.js";
+import { NAUTICAL_MILE_M, RADIANS, signed } from "./format.js";
 
-const RADIANS = Math.PI / 180;
 const RING_MARGIN_REM = 2.4; // room outside the ring for its figures
 
 /** The length of a degree of longitude and of latitude on WGS 84, to a part in 100,000. */

@@ -1,7 +1,7 @@
 // Why the adviser said what it did: its plans, the policy's values and the pattern model's odds.
 
 import { $, fill, h, nothing, onPress, row, table } from "./dom.js";
-import { letter, minutes, percent, sentence, shipName, words } from "./format.js";
+import { letter, minutes, percent, sentence, words } from "./format.js";
 import { state, update, watch } from "./state.js";
 
 const MAX_PATTERNS = 12;
@@ -14,19 +14,12 @@ function chosen(line, yes) {
   return line;
 }
 
-/** What makes up a plan's cost: its time to the berth, and each term that adds to it. */
-function costs({ arrival_s, costs_s = {} }) {
-  const terms = Object.entries(costs_s).filter(([, cost_s]) => Math.abs(cost_s) >= 0.5);
-  const parts = terms.map(([name, cost_s]) => `${name.replaceAll("_", " ")} ${seconds(cost_s)}`);
-  return h(
-    "div",
-    h(
-      "small",
-      [arrival_s != null && `Arrives in ${minutes(arrival_s)}`, parts.join(" + ")]
-        .filter(Boolean)
-        .join(". "),
-    ),
+/** When a plan arrives, and the terms that make up its cost. */
+function costs({ arrival_s, costs_s }) {
+  const parts = Object.entries(costs_s).map(
+    ([name, cost_s]) => `${words(name).toLowerCase()}\u00a0${seconds(cost_s)}`,
   );
+  return h("div", h("small", `Arrives in ${minutes(arrival_s)}. Costs: ${parts.join(" + ")}`));
 }
 
 function plans(candidates) {
@@ -44,7 +37,7 @@ function plans(candidates) {
 const glossary = (terms) => [
   h(
     "p.nothing",
-    "Each term is counted in seconds. A plan that fails a gate loses to any that passes it, however quick it is.",
+    "Each term is counted in seconds, and the least total wins. A plan that pays a gate at all is unsafe.",
   ),
   h(
     "dl",
@@ -75,7 +68,7 @@ function patterns(crossing) {
       .slice(0, MAX_PATTERNS)
       .map((target) =>
         row(
-          shipName(target),
+          target.label,
           percent(target.bow_probability),
           bar(target.bow_probability),
           target.plan_side,
@@ -106,8 +99,7 @@ watch(["record", "tab", "candidate"], ({ record, why, tab }) => {
     Object.keys(why?.q_values ?? {}).length
       ? values(why.q_values)
       : nothing("The policy was not asked"),
-    h("h2", "How often masters pass ahead"),
-    crossing.length ? patterns(crossing) : nothing("No crossing in prospect"),
+    crossing.length > 0 && [h("h2", "How often masters pass ahead"), patterns(crossing)],
   );
 });
 
