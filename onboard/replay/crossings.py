@@ -25,6 +25,11 @@ class Entry(NamedTuple):
     text: str
 
 
+def _near(course_deg: float, speed_kn: float, other_deg: float, other_kn: float) -> bool:
+    on_course = abs(signed_deg(course_deg - other_deg)) <= FOLLOWED_DEG
+    return on_course and abs(speed_kn - other_kn) <= FOLLOWED_KN
+
+
 @dataclass
 class Order:
     """An order, and what own ship was making good when it ended."""
@@ -32,22 +37,28 @@ class Order:
     time: str
     number: int
     text: str
-    reasons: list[tuple[str, str]] = field(default_factory=list)  # each new one, with its time
+    # Each new reason with its time; the whole text where the course or speed has moved as well.
+    reasons: list[tuple[str, str]] = field(default_factory=list)
     stood_s: int = 0
     course_deg: float = 0.0
     speed_kn: float = 0.0
     steered_deg: float = 0.0
     steered_kn: float = 0.0
+    _reason: str | None = None
+    _worded: tuple[float, float] | None = None  # the course and speed when last given in full
 
     @property
     def followed(self) -> bool:
-        on_course = abs(signed_deg(self.steered_deg - self.course_deg)) <= FOLLOWED_DEG
-        return on_course and abs(self.steered_kn - self.speed_kn) <= FOLLOWED_KN
+        return _near(self.steered_deg, self.steered_kn, self.course_deg, self.speed_kn)
 
     def stand(self, time: str, advice: dict[str, Any], own: Own) -> None:
         """For one more slice."""
-        if not self.reasons or self.reasons[-1][1] != advice["reason"]:
-            self.reasons.append((time, advice["reason"]))
+        asked = advice["course_deg"], advice["speed_kn"]
+        moved = self._worded is not None and not _near(*asked, *self._worded)
+        if moved or advice["reason"] != self._reason:
+            self.reasons.append((time, advice["text" if moved else "reason"]))
+        self._worded = asked if moved else self._worded or asked
+        self._reason = advice["reason"]
         self.stood_s += SLICE_S
         self.course_deg, self.speed_kn = advice["course_deg"], advice["speed_kn"]
         self.steered_deg, self.steered_kn = own.course_deg, own.speed_mps / KNOT_MPS

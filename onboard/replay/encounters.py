@@ -194,12 +194,12 @@ class Encounters:
         near = ranges_m < np.maximum(traffic.domain_m * _policy_domains(item), WATCHED_M)
         mattering = {traffic.ids[row] for row in near.nonzero()[0].tolist()}
         mattering.update(sides, alerts, [named] if named else ())
-        rows = dict(zip(traffic.ids, range(len(traffic)), strict=True))
-        if not (wanted := (mattering | self._open.keys()) & rows.keys()):
+        if not (mattering or self._open):
             return
+        rows = dict(zip(traffic.ids, range(len(traffic)), strict=True))
         heading_deg = own.course_deg if own.heading_deg is None else own.heading_deg
         own_state = item.time_s, *self._frame.to_metres(own.lat, own.lon).tolist(), heading_deg
-        for name in sorted(wanted):
+        for name in sorted((mattering | self._open.keys()) & rows.keys()):
             row, spell = rows[name], self._open.get(name)
             if not traffic.lost[row]:
                 spell = self._open[name] = spell or _Spell(item, row)

@@ -89,8 +89,8 @@ def test_a_round_is_counted_as_the_slices_show_it(figures):
     assert (crossing.places, crossing.duration_s) == ("To North", SLICE_S * len(under_way))
     assert {order.number for order in crossing.orders} == {a["order_number"] for a in advised}
     assert sum(order.stood_s for order in crossing.orders) == SLICE_S * len(advised)
-    said = {reason for order in crossing.orders for _, reason in order.reasons}
-    assert said == {advice["reason"] for advice in advised}
+    said = [words for order in crossing.orders for _, words in order.reasons]
+    assert all(any(advice["reason"] in words for words in said) for advice in advised)
     sounded = {a["id"] for record in under_way for a in record["alerts"] if a["audible"]}
     assert crossing.sounds == figures.sounds.total() == len(sounded) > 0
     assert 0 < crossing.agreed_s <= crossing.advised_s <= crossing.on_passage_s
