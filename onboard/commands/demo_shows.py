@@ -13,7 +13,7 @@ from onboard.shore.simulation.shuttle import Shuttle
 
 FOLDER = REPLAY / "demo"
 WARM_UP_S = 360  # heard before the start, so that the picture has filled and every ship has a name
-SAILS_S = int(datetime(2020, 12, 2, 14, 37, 55, tzinfo=UTC).timestamp())
+SAILS_S = int(datetime(2020, 12, 2, 14, 37, 10, tzinfo=UTC).timestamp())
 ALONGSIDE_S = 15  # shown at the end
 
 
@@ -39,7 +39,7 @@ def _by_second(path: Path) -> dict[int, list[str]]:
 class RoundTrip:
     about = (
         "A simulated ferry follows the advice across the Hudson and back, among recorded traffic.\n"
-        "It takes about ten minutes."
+        "It takes about twelve minutes."
     )
 
     def __init__(self, start_s: int = SAILS_S) -> None:

@@ -148,4 +148,5 @@ class Crossing:
         self.called_at = berth or self.called_at
         self.destination = self.called_at or self.destination
         if self._finder:
-            self.encounters, self._finder = self._finder.finish(), None
+            self.encounters = self._finder.finish(cut_short=self.called_at is None)
+            self._finder = None

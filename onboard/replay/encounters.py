@@ -171,15 +171,16 @@ class Encounters:
             if item.time_s - spell.mattered_s > OVER_AFTER_S:
                 self._close(name)
 
-    def finish(self) -> list[Encounter]:
-        """In the order in which they came closest."""
+    def finish(self, *, cut_short: bool) -> list[Encounter]:
+        """In the order in which they came closest. `cut_short`: own ship had not arrived."""
         for name in list(self._open):
-            self._close(name)
+            self._close(name, cut_short)
         return sorted(self._over, key=lambda encounter: encounter.closest_time)
 
-    def _close(self, name: int) -> None:
+    def _close(self, name: int, cut_short: bool = False) -> None:
         spell = self._open.pop(name)
-        self._over.append(spell.close(self._frame, spell.samples[-1].time_s < self._now_s))
+        lost_from_view = cut_short or spell.samples[-1].time_s < self._now_s
+        self._over.append(spell.close(self._frame, lost_from_view))
 
     def _watch(self, item: Slice, own: Own) -> None:
         record, traffic, advice = item.record, item.scene.traffic, item.record["advice"]
