@@ -70,12 +70,6 @@ class Adviser:
         self._ship.helm, self._duties = Helm(own_way=self._ship.helm.own_way), Duties()
         self._framing: Framing | None = None
 
-    def look_further(self) -> None:
-        """Nothing."""
-
-    def watch(self, scene: Scene) -> None:
-        """Nothing."""
-
     def learned(self) -> dict[str, Any]:
         """What is worth keeping across a restart, ready for JSON."""
         return self._ship.learned()

@@ -8,8 +8,8 @@ from onboard.advice.problem import Problem
 from onboard.events import SLICE_S
 from onboard.geo import Array, bearing_deg, norm, pair, signed_deg
 
-_TRIM_DEG, _WIDEST_DEG = 2.0, 12.0  # between these, a heading that will do is left alone
-_NEAR_ENOUGH = 0.5  # of the arrival radius
+_TRIM_DEG, _WIDEST_DEG = 2.0, 25.0  # between these, a heading that will do is left alone
+_NEAR_ENOUGH = 0.7  # of the arrival radius
 _BRAKING_RESERVE = 1.15
 _MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
 
