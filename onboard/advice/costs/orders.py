@@ -66,7 +66,7 @@ def _changed_side_s(voyages: Voyages) -> Array | None:
 
 
 def _about_s(voyages: Voyages) -> Array | None:
-    """Only a leg that turns her further from the way home than she already heads."""
+    """For a leg that turns her far from the way home, or right round from her present heading."""
     problem, rollouts = voyages.problem, voyages.rollouts
     if problem.berthed:
         return None
@@ -74,6 +74,8 @@ def _about_s(voyages: Voyages) -> Array | None:
     off_deg = np.abs(signed_deg(rollouts.legs.ordered_deg - np.float32(problem.home_deg)))
     beyond_deg = (off_deg * (rollouts.sailed & ~rollouts.homing)).max(0)
     beyond_deg -= max(voyages.tuning.about_deg, already_deg + 5)
+    turn_deg = np.abs(signed_deg(rollouts.legs.ordered_deg[0] - np.float32(problem.start.heading_deg)))
+    beyond_deg = np.maximum(beyond_deg, ~rollouts.homing[0] * turn_deg - voyages.tuning.about_deg - 30)
     return voyages.tuning.about_s * (beyond_deg / 25).clip(0, 1.5)
 
 

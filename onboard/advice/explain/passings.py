@@ -44,7 +44,7 @@ def passings(voyages: Voyages, plan: int, named: set[int]) -> list[Passing]:
         if near[row] > _CROSSED_SIZES and ship not in named:
             continue
         met = passes.one(row, plan)
-        velocity_mps, ahead_m = targets.velocity_mps[row], passes.bow_crossing[0][row, plan]
+        velocity_mps, ahead_m = targets.velocity_mps[row], passes.bow_crossing.ahead_m[row, plan]
         cut = ahead_m < targets.outlines.room_ahead_m[row]
         if reciprocal(voyages.problem, velocity_mps) and not cut:
             met = met._replace(side="port" if passes.anticlockwise[row, plan] else "starboard")

@@ -100,9 +100,11 @@ class Reasons:
         greatest = max(by_target, key=lambda ship: by_target[ship], default=None)
         if self._cause not in self._sides:
             self._cause = greatest
-        elif greatest is not None and new_order:
-            outweighed = by_target[greatest] > _OUTWEIGHED * by_target.get(self._cause, 0)
-            self._cause = greatest if outweighed else self._cause
+        elif new_order and _OUTWEIGHED * by_target.get(self._cause, 0) <= max(by_target.values(), default=-1):
+            self._cause = greatest
+        elif new_order and not (by_target or voyages.rollouts.plans.used[plan]):
+            near = (p["id"] for p in met if p["gap_m"] < voyages.problem.domain_m)
+            self._cause = self._cause if self._cause in near else None
         return met
 
     def reason(

@@ -11,7 +11,8 @@ from onboard.picture.geometry.outlines import Outlines
 
 Side = Literal["ahead", "astern", "port", "starboard"]
 FAR_M = 1e5  # the distance in a step that own ship does not sail
-_STEEP = 0.4  # the sine of the least angle at which two courses cross, rather than meet
+# The sines of the angles between which two courses come to cross, rather than meet
+_SHALLOW, _STEEP = 0.2, 0.42
 
 
 class OwnTracks(NamedTuple):
@@ -33,6 +34,14 @@ class Pass(NamedTuple):
     gap_m: float  # outside the water to keep out of; negative within it
     in_s: float  # until the closest
     side: Side  # where own ship crosses her, or else the side on which she is left
+
+
+class BowCrossing(NamedTuple):
+    """Where own ship cuts across nearest ahead of each target. Arrays are (ships, tracks)."""
+
+    ahead_m: Array  # of her centre; infinite where own ship does not
+    step: Array
+    squareness: Array  # from 0 for a drift across her course, to 1 for a plain crossing
 
 
 def nearest_share(x: Array, y: Array, run_x: Array, run_y: Array, most: Array | float) -> Array:
@@ -124,25 +133,24 @@ class Passes:
     @cached_property
     def crossings(self) -> tuple[tuple[Array, ...], Array, Array]:
         """Each crossing of a target's course: its (step, ship, track), how far ahead of her centre
-        it is, and whether it is steep."""
+        it is, and the sine of its angle."""
         (along, across), (run_along, run_across), own = self._from, self._run, self.own
         found = np.flatnonzero(across * (across + self.sailed * run_across) < 0)
         step, _, track = where = np.unravel_index(found, across.shape)
         run_m = np.hypot(*(m[step + 1, track] - m[step, track] for m in (own.east_m, own.north_m)))
         ahead_m = along[where] - across[where] / run_across[where] * run_along[where]
-        return where, ahead_m, np.abs(run_across[where]) > _STEEP * run_m
+        return where, ahead_m, np.abs(run_across[where]) / (run_m + 1e-3)
 
     @cached_property
-    def bow_crossing(self) -> tuple[Array, Array]:
-        """(ships, tracks): the least distance at which own ship cuts across ahead of each target's
-        centre, infinite if she does not, and the step of that."""
-        (step, ship, track), ahead_m, steep = self.crossings
-        cuts = np.flatnonzero(steep & (ahead_m > 0))
+    def bow_crossing(self) -> BowCrossing:
+        (step, ship, track), ahead_m, sine = self.crossings
+        cuts = np.flatnonzero((sine > _SHALLOW) & (ahead_m > 0))
         cuts = cuts[np.argsort(-ahead_m[cuts])]  # the nearest is written last
-        least_m = np.full(self.share.shape[1:], np.inf, np.float32)
-        steps = np.zeros(least_m.shape, np.intp)
-        least_m[ship[cuts], track[cuts]], steps[ship[cuts], track[cuts]] = ahead_m[cuts], step[cuts]
-        return least_m, steps
+        shape, at = self.share.shape[1:], (ship[cuts], track[cuts])
+        nearest = BowCrossing(np.full(shape, np.inf, np.float32), np.zeros(shape, np.intp), np.zeros(shape, np.float32))
+        nearest.ahead_m[at], nearest.step[at] = ahead_m[cuts], step[cuts]
+        nearest.squareness[at] = np.minimum((sine[cuts] - _SHALLOW) / (_STEEP - _SHALLOW), 1)
+        return nearest
 
     def time_s(self, step: int, ship: int, track: int) -> float:
         start_s, end_s = self.own.times_s[step : step + 2]
