@@ -13,6 +13,7 @@ import numpy as np
 from onboard.geo import signed_deg
 
 FULL_STEERAGE_MPS = 1.0
+_FULL_TURN_DEG = 60.0  # a smaller turn is over before it has taken off all that it would
 
 
 def _limited(value: Any, limit: Any) -> Any:
@@ -30,6 +31,7 @@ class Handling:
     helm_delay_s: Any
     yaw_lag_s: Any = 0.0
     slide_lag_s: Any = 0.0
+    turn_loss: Any = 0.0  # the share of her speed that a full turn takes off
 
     @property
     def turn_lag_s(self) -> Any:
@@ -71,6 +73,7 @@ class Handling:
         lag_s = self.yaw_lag_s
         most_deg_s = self.turn_rate_deg_s * _limited(speed_mps / FULL_STEERAGE_MPS, 1.0)
         wanted = _limited((to_turn_deg - swing_deg_s * lag_s) / (1 + lag_s / 3), most_deg_s)
+        ordered_mps = ordered_mps * (1 - self.turn_loss * abs(swing_deg_s) / self.turn_rate_deg_s)
         speed_mps = speed_mps + _limited(ordered_mps - speed_mps, self.acceleration_mps2)
         return swing_deg_s + (wanted - swing_deg_s) / (1 + lag_s), speed_mps
 
@@ -99,7 +102,8 @@ class Handling:
         arc_m = (speed_mps + gained_turning) * turning_s - gained_turning * both_s / 2
 
         half = turn * (np.pi / 360) + 1e-6
-        chord_m = arc_m * np.sin(half) / half
+        lost = self.turn_loss * np.minimum(np.abs(turn) / _FULL_TURN_DEG, 1)
+        chord_m = arc_m * (1 - lost) * np.sin(half) / half
         # Gathering way, she makes more of her ground late in the turn.
         lean = gained_turning / (6 * speed_mps + 3 * gained_turning + 1e-6)
         straight = course * (np.pi / 180)

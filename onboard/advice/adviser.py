@@ -115,7 +115,7 @@ class Adviser:
         framing, here_m = self._framing, crossing.frame.to_metres(own.lat, own.lon)
 
         ship.watch(now_s, own, here_m, by_eye=framing.by_eye(here_m, brief))
-        problem = framing.problem(now_s, own, ship, brief, here_m)
+        problem = framing.problem(now_s, own, ship, brief, here_m, orders.standing)
         hulls = _outlines(scene, crossing, here_m)
         problem, targets = allow_for_occupant(
             problem, gather(problem, scene.traffic, hulls, forecast)
@@ -131,6 +131,7 @@ class Adviser:
             order = Way(order.heading_deg, min(order.speed_mps, zone.zone_speed_kn * KNOT_MPS))
         by_eye = not problem.berthed and bool(zone or framing.backing)
         new = orders.give(now_s, problem, order, by_eye=by_eye)
+        settled_mps = ship.helm.settled_speed_mps(now_s)
         ship.helm.give(ship.handling, now_s, ship.motion, order)
         followed = (
             not differs(order, problem.order, self._tuning)
@@ -140,7 +141,7 @@ class Adviser:
         age_s = now_s - (orders.given_s or now_s)
         choice = Choice(
             verdicts, plan, order, q_values, orders.number, age_s, new, zone, framing.backing,
-            followed=followed and not by_eye,
+            followed=followed and not by_eye, settled_mps=settled_mps,
         )  # fmt: skip
         decision = decide(scene, brief, hulls, choice, self._reasons)
         self._remember(now_s, framing, choice, decision)

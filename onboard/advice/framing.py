@@ -111,7 +111,13 @@ class Framing:
         return berth.backing_out(handling, own.length_m, heading_deg, out_deg, backed_m)
 
     def problem(
-        self, now_s: float, own: Own, ship: OwnShip, brief: Brief, here_m: Array
+        self,
+        now_s: float,
+        own: Own,
+        ship: OwnShip,
+        brief: Brief,
+        here_m: Array,
+        standing: Way | None,
     ) -> Problem:
         crossing, helm, handling = self.crossing, ship.helm, ship.handling
         fairway, berthed = crossing.fairway(here_m), brief.berth is not None
@@ -160,6 +166,7 @@ class Framing:
             currents_mps=currents_mps,
             cruise_mps=cruise_mps,
             approach_mps=min(approach_mps, cruise_mps),
+            standing_deg=(standing or order).heading_deg,
             error_m=ship.error_m,
             timing_error_s=ship.timing_error_s,
             berthed=berthed,

@@ -13,25 +13,25 @@ class Orders:
         self.forget()
 
     def forget(self) -> None:
-        self._standing: Way | None = None
+        self.standing: Way | None = None
         self.given_s: float | None = None
         self.turn_deg = 0.0  # what it asked for when it was given
 
     def give(self, now_s: float, problem: Problem, order: Way, *, by_eye: bool) -> bool:
         """Whether the navigator is being asked for something new."""
-        standing, tuning = self._standing, problem.tuning
+        standing, tuning = self.standing, problem.tuning
         turn_deg = signed_deg(order.heading_deg - problem.start.heading_deg)
         if standing is not None and not differs(order, standing, tuning):
             return False
         if by_eye or (problem.own_way and not differs(order, problem.order, tuning)):
             # Nothing is asked: he has her, or the plan is what he is doing.
-            self._standing, self.turn_deg = problem.present if by_eye else order, 0.0
+            self.standing, self.turn_deg = problem.present if by_eye else order, 0.0
             self.given_s = now_s if self.given_s is None else self.given_s
             return False
         if problem.own_way and standing is not None and turn_deg * self.turn_deg > 0:
             moved_deg = abs(signed_deg(order.heading_deg - standing.heading_deg))
             if moved_deg < _RENEWED_DEG and order.speed_mps >= min(standing[1], problem.full_mps):
                 return False
-        self._standing, self.given_s, self.turn_deg = order, now_s, turn_deg
+        self.standing, self.given_s, self.turn_deg = order, now_s, turn_deg
         self.number += 1
         return True

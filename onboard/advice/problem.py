@@ -45,6 +45,7 @@ class Problem:
     currents_mps: Array  # (times, 2): the current that she is expected to be in
     cruise_mps: float  # through the water, where no limit holds
     approach_mps: float  # through the water, on arrival
+    standing_deg: float = np.nan  # the order as it was announced, before any trims
     error_m: float = 0.0  # nine times in ten she is within this of a plan
     timing_error_s: float = 0.0  # and turns within this of the time planned
     berthed: bool = False

@@ -31,7 +31,9 @@ def _breaches_s(voyages: Voyages) -> Array | None:
     straight = not problem.guide.aim(problem.start_m[None]).any()
     turning = rollouts.sailed & (~rollouts.homing | straight)
     off_home_deg = signed_deg(legs.ordered_deg - np.float32(problem.home_deg))
-    holds_on = (np.abs(off_home_deg[0]) < 2 * _TURN_DEG) & (legs.ordered_mps[0] >= problem.full_mps - 0.01)
+    holds_on = (np.abs(off_home_deg[0]) < 2 * _TURN_DEG) & (
+        legs.ordered_mps[0] >= problem.full_mps - 0.01
+    )
     waits_s = holds_on * rollouts.plans.legs[:, 0, DURATION] / np.float32(problem.time_scale)
     for row, duty in owed:
         step, closest_m = passes.closest_step[row], passes.distance_m[:, row].min(0)
@@ -72,8 +74,6 @@ def _unseen_s(voyages: Voyages) -> Array | None:
     return tuning.unseen_s * (small & ~voyages.rollouts.homing[0])
 
 
-BREACHES = Term(
-    "rules", "acts late, or to the wrong side, under the rules", _breaches_s
-)
+BREACHES = Term("rules", "acts late, or to the wrong side, under the rules", _breaches_s)
 NOT_STANDING_ON = Term("stand_on", "does not stand on (Rule 17)", _not_standing_on_s, "effort")
 UNSEEN = Term("unseen", "alters too little to be seen (Rule 8)", _unseen_s, "effort")

@@ -23,7 +23,7 @@ def _orders_s(voyages: Voyages) -> Array:
     lasting_s[:-1] -= lasting_s[1:]
     brief = lasting_s < _BRIEF_S + problem.handling.turn_lag_s
 
-    ordered = (size >= tuning.new_order_deg - 1) | pushed
+    ordered = (size >= tuning.new_order_deg) | pushed
     costs = ordered * (
         tuning.order_s + np.float32(tuning.brief_order_s) * ((avoiding | slowed) & brief)
     )
@@ -43,7 +43,7 @@ def _change_of_mind_s(voyages: Voyages) -> Array | None:
         return None
     courses, speeds = voyages.rollouts.table[5:, 0]
     apart_deg = np.abs(signed_deg(courses - courses[HELD]))
-    other = apart_deg > tuning.new_order_deg / 2
+    other = apart_deg > tuning.new_order_deg / 2 + 2 * voyages.rollouts.homing[0]
     other |= np.abs(speeds - speeds[HELD]) > tuning.new_order_mps
     turn_deg = voyages.rollouts.turns_deg[0]
     other &= (np.abs(turn_deg) > 0.5) | (speeds != np.float32(problem.order.speed_mps))
@@ -74,8 +74,12 @@ def _about_s(voyages: Voyages) -> Array | None:
     off_deg = np.abs(signed_deg(rollouts.legs.ordered_deg - np.float32(problem.home_deg)))
     beyond_deg = (off_deg * (rollouts.sailed & ~rollouts.homing)).max(0)
     beyond_deg -= max(voyages.tuning.about_deg, already_deg + 5)
-    turn_deg = np.abs(signed_deg(rollouts.legs.ordered_deg[0] - np.float32(problem.start.heading_deg)))
-    beyond_deg = np.maximum(beyond_deg, ~rollouts.homing[0] * turn_deg - voyages.tuning.about_deg - 30)
+    turn_deg = np.abs(
+        signed_deg(rollouts.legs.ordered_deg[0] - np.float32(problem.start.heading_deg))
+    )
+    beyond_deg = np.maximum(
+        beyond_deg, ~rollouts.homing[0] * turn_deg - voyages.tuning.about_deg - 30
+    )
     return voyages.tuning.about_s * (beyond_deg / 25).clip(0, 1.5)
 
 

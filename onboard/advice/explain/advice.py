@@ -35,6 +35,7 @@ class Choice:
     zone: Terminal | None
     backing: bool
     followed: bool
+    settled_mps: float | None  # the last speed ordered, if she has had time to reach it
 
 
 def stays(scene: Scene, verdicts: Verdicts, plan: int) -> bool:
@@ -76,7 +77,9 @@ def decide(
     voyages, compass = verdicts.voyages, scene.own.heading_deg is not None
     problem, safe, depart_in_s = voyages.problem, bool(verdicts.safe[plan]), None
     following = words.next_order(voyages.rollouts, plan, compass=compass)
-    action = words.action(problem, order, problem.present, compass=compass)
+    # What a turn takes off comes back by itself, and calls for no order.
+    present = Way(problem.present.heading_deg, choice.settled_mps or problem.present.speed_mps)
+    action = words.action(problem, order, present, compass=compass)
     met = reasons.passings(verdicts, plan, new_order=choice.new)
     reason = reasons.reason(verdicts, plan, action, met, name)
     manoeuvring = not problem.berthed and bool(choice.zone or choice.backing)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from onboard.advice.costs.term import Voyages
-from onboard.advice.result import Passing, Track
 from onboard.advice.problem import Problem
+from onboard.advice.result import Passing, Track
 from onboard.geo import Array, pair
 from onboard.picture.geometry.outlines import MAKING_WAY_MPS
 
@@ -24,7 +24,7 @@ def reciprocal(problem: Problem, velocity_mps: Array) -> bool:
 
 def track(voyages: Voyages, plan: int) -> Track:
     """As far as its arrival or the horizon."""
-    arrival_s = voyages.arrival_s[plan]
+    arrival_s = voyages.passes.own.ends_s[plan]
     times_s = np.minimum(voyages.times_s[: voyages.times_s.searchsorted(arrival_s) + 1], arrival_s)
     axes_m = [
         np.interp(times_s, voyages.times_s, m[:, plan]) for m in (voyages.east_m, voyages.north_m)
@@ -47,7 +47,7 @@ def passings(voyages: Voyages, plan: int, named: set[int]) -> list[Passing]:
         velocity_mps, ahead_m = targets.velocity_mps[row], passes.bow_crossing.ahead_m[row, plan]
         cut = ahead_m < targets.outlines.room_ahead_m[row]
         if reciprocal(voyages.problem, velocity_mps) and not cut:
-            met = met._replace(side="port" if passes.anticlockwise[row, plan] else "starboard")
+            met = met._replace(side=met.hand)
         crosses = met.side in ("ahead", "astern")
         still_near = met.in_s > 0 or gaps[row] < _NEAR_SIZES
         if not (still_near and (ship in named or crosses or near[row] < _NEAR_SIZES)):

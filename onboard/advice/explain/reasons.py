@@ -21,6 +21,7 @@ Namer = Callable[[int], str]
 _TROUBLING_S = 3.0  # a smaller saving is no reason for anything
 _OUTWEIGHED = 4.0  # another target takes over the reason once she costs this many times more
 _SIGNALLED_DEG = 5
+_CROSSING = ("ahead", "astern")
 _PASSING = {
     "ahead": "pass ahead of {}",
     "astern": "pass astern of {}",
@@ -90,17 +91,20 @@ class Reasons:
         met, rows = passings(voyages, plan, named), voyages.targets.ids.tolist()
         before, self._sides = self._sides, {}
         for passing in met:
-            way_round = bool(voyages.passes.anticlockwise[rows.index(passing["id"]), plan])
+            row = rows.index(passing["id"])
+            way_round = bool(voyages.passes.anticlockwise[row, plan])
             side, was = before.get(passing["id"], (passing["side"], None))
-            crosses = passing["side"] in ("ahead", "astern")
-            contrary = crosses == (side in ("ahead", "astern")) and side != passing["side"]
-            if was == way_round and not (contrary or new_order):
-                passing["side"] = side
+            if was == way_round and side != passing["side"] and not new_order:
+                # Once own ship has crossed her course, "ahead" or "astern" still says how.
+                crossed = side in _CROSSING and passing["side"] not in _CROSSING
+                if (crossed and passing["in_s"]) or side == voyages.passes.one(row, plan).hand:
+                    passing["side"] = side
             self._sides[passing["id"]] = passing["side"], way_round
         greatest = max(by_target, key=lambda ship: by_target[ship], default=None)
-        if self._cause not in self._sides:
-            self._cause = greatest
-        elif new_order and _OUTWEIGHED * by_target.get(self._cause, 0) <= max(by_target.values(), default=-1):
+        if self._cause not in self._sides or (
+            new_order
+            and _OUTWEIGHED * by_target.get(self._cause, 0) <= max(by_target.values(), default=-1)
+        ):
             self._cause = greatest
         elif new_order and not (by_target or voyages.rollouts.plans.used[plan]):
             near = (p["id"] for p in met if p["gap_m"] < voyages.problem.domain_m)

@@ -24,7 +24,9 @@ def _covariance(mps: tuple[float, float, float], banks: tuple[float, ...]) -> Ar
     humps = humps.clip(0) / humps.max(1, keepdims=True)
     streams = np.concatenate([slack + (1 - slack) * humps for slack in (0.1, 0.3)])
     eddies = np.exp(-(((_SHARES[:, None] - _SHARES) / 0.2) ** 2))
-    return np.tensordot(np.square(mps), [1 + 0 * eddies, streams.T @ streams / len(streams), eddies], 1)
+    return np.tensordot(
+        np.square(mps), [1 + 0 * eddies, streams.T @ streams / len(streams), eddies], 1
+    )
 
 
 @cache
@@ -44,7 +46,9 @@ class Current:
     given as `shares` of the line.
     """
 
-    def __init__(self, line_deg: float, time_s: float, guess_mps: Array, bank_to_bank: bool) -> None:
+    def __init__(
+        self, line_deg: float, time_s: float, guess_mps: Array, bank_to_bank: bool
+    ) -> None:
         self._axes = vector(1.0, line_deg + np.array([0, 90]))
         self._state = np.append(np.repeat(self._axes @ guess_mps, _KNOTS), 0.0)
         self._bank_to_bank, self._prior = bank_to_bank, _prior(bank_to_bank)

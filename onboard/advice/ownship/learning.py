@@ -18,6 +18,7 @@ _LAG_LENGTHS = 0.25  # before anything is seen, each lag is this share of the ti
 _STEADY_DEG_S, _TURNING_DEG, _TIMED_DEG = 0.35, 2.5, 8.0
 _ONSETS_S = np.arange(-8, SLICE_S)  # when the helm went over, from the last steady slice
 _LONGEST_TURN_S, _LONGEST_DELAY_S = 60, 40.0
+_USUAL_TURN_LOSS = 0.1
 _KEPT = 0.85  # the weight of all earlier turns beside a new one: her loading changes
 
 
@@ -69,9 +70,10 @@ class Learner:
         self._delay_s = Running(settings.helm_delay_s)
         self._delay_variance = Running((1 + 0.5 * settings.helm_delay_s) ** 2)
         self._acceleration = Running(settings.acceleration_mps2)
+        self._turn_loss = Running(_USUAL_TURN_LOSS)
         self._turn: _Turn | None = None
         self._steady: tuple[float, float] | None = None
-        self._pushed_mps2, self._was_late = 0.0, False
+        self._pushed_mps2, self._hard_s, self._was_late = 0.0, 0.0, False
         self._conclude()
 
     @property
@@ -101,6 +103,7 @@ class Learner:
             self._delay_s.value,
             yaw_s,
             slide_s,
+            self._turn_loss.value,
         )
 
     def slide(self, swing_deg_s: float, speed_mps: float, abeam_mps: float) -> tuple[float, float]:
@@ -129,6 +132,13 @@ class Learner:
         if before and self._pushed_mps2:
             self._acceleration.add(self._pushed_mps2)
             self._conclude()
+
+    def watch_loss(self, ordered_mps: float | None, speed_mps: float, swing_deg_s: float) -> None:
+        """`ordered_mps` is a speed that she had time to reach before the turn."""
+        hard = abs(swing_deg_s) > 0.75 * self.handling.turn_rate_deg_s
+        self._hard_s = (self._hard_s + SLICE_S) * hard
+        if ordered_mps and self._hard_s > SLICE_S + self.handling.yaw_lag_s:
+            self._turn_loss.add(min(max(1 - speed_mps / ordered_mps, 0), 0.4))
 
     def watch_turn(self, helm: Helm, now_s: float, motion: Motion, swing_deg_s: float) -> None:
         """`swing_deg_s` is the mean over the last slice."""
@@ -204,7 +214,7 @@ class Learner:
         return [given.turn_rate_deg_s, given.acceleration_mps2, given.helm_delay_s]
 
     def _means(self) -> tuple[Running, ...]:
-        return self._delay_s, self._delay_variance, self._acceleration
+        return self._delay_s, self._delay_variance, self._acceleration, self._turn_loss
 
     def learned(self) -> dict[str, Any]:
         return {

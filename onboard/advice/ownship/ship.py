@@ -48,14 +48,18 @@ class OwnShip:
         late = not (self.helm.following or self.helm.own_way)
         return math.hypot(self.learner.timing_error_s, late * SLICE_S)
 
-    def cross(self, now_s: float, frame: Frame, origin: Place, destination: Place, bank_to_bank: bool) -> None:
+    def cross(
+        self, now_s: float, frame: Frame, origin: Place, destination: Place, bank_to_bank: bool
+    ) -> None:
         """Begin a crossing. Positions are in `frame` from now on."""
         ends = tuple(sorted((origin, destination)))
         self._first_m, last_m = frame.to_metres(*zip(*ends, strict=True))
         line_m = last_m - self._first_m
         self._per_m = line_m / max(line_m @ line_m, 1.0)
         known = self._currents.pop(ends, None)
-        self._current = known or Current(float(bearing_deg(line_m)), now_s, self.current_mps, bank_to_bank)
+        self._current = known or Current(
+            float(bearing_deg(line_m)), now_s, self.current_mps, bank_to_bank
+        )
         self._currents[ends] = self._current
         if len(self._currents) > _MOST_CROSSINGS:
             del self._currents[next(iter(self._currents))]
@@ -89,6 +93,7 @@ class OwnShip:
         self.motion = Motion(heading_deg, speed_mps, self._swing_now(own, swing_deg_s), slide_deg)
         helm.watch(now_s, self.motion, by_eye=by_eye)
         if own.heading_deg is not None and not by_eye:
+            self.learner.watch_loss(helm.settled_speed_mps(now_s), speed_mps, swing_deg_s)
             self.learner.watch_turn(helm, now_s, self.motion, swing_deg_s)
         while self._planned and self._planned[0][0] <= now_s:
             due_s, planned_m = self._planned.popleft()
@@ -164,7 +169,11 @@ class OwnShip:
             }
 
         learned = self.handling
-        lags = {"yaw_lag_s": learned.yaw_lag_s, "slide_lag_s": learned.slide_lag_s}
+        lags = {
+            "yaw_lag_s": learned.yaw_lag_s,
+            "slide_lag_s": learned.slide_lag_s,
+            "turn_loss_percent": 100 * learned.turn_loss,
+        }
         errors = {"timing_error_s": self.learner.timing_error_s, "track_error_m": self.error_m}
         return {
             "settings": figures(self.learner.settings),

@@ -71,6 +71,19 @@ def _speed(problem: Problem, state: State, place_m: Array, fair_mps: Array) -> t
     return np.where(slow, np.minimum(approach, wanted), wanted), holds_m
 
 
+def _trimmed(problem: Problem, wanted_deg: Array, ordered_deg: Array, will_do_deg: Array) -> Array:
+    """The heading to order. While a trim of the standing order will do, there is no new one."""
+    most_deg = problem.tuning.new_order_deg - 1
+    trimmed_deg = signed_deg(ordered_deg - np.float32(problem.standing_deg))
+    trimmed_deg = np.where(np.abs(trimmed_deg) < most_deg + 0.5, trimmed_deg, 0)
+    off_deg = signed_deg(wanted_deg - ordered_deg)
+    trim_deg = np.minimum(np.maximum(off_deg, -most_deg - trimmed_deg), most_deg - trimmed_deg)
+    trim_deg = np.rint(trim_deg) * (np.abs(off_deg) > np.maximum(_TRIM_DEG, will_do_deg / 4))
+    return np.where(
+        np.abs(off_deg - trim_deg) < will_do_deg, ordered_deg + trim_deg, np.rint(wanted_deg)
+    )
+
+
 def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
     """The next leg for each plan. `place_m` is where she is over the ground."""
     if problem.waits_for is not None:
@@ -111,10 +124,11 @@ def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
     reaches = (centre_m > circle_m - 0.6 * radius_m) & (turn < _MOST_TURN)
     turn_deg = np.degrees(turn)
     course = state.heading_deg + np.copysign(turn_deg, across)
-    through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + circle_m * turn
+    arc_m = circle_m * turn * (1 + handling.turn_loss)
+    through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + arc_m
     will_do_deg = np.degrees(_NEAR_ENOUGH * radius_m) * last / (range_m + 1)
     will_do_deg = np.minimum(np.maximum(will_do_deg, _TRIM_DEG), _WIDEST_DEG)
-    keep = np.abs(signed_deg(course - state.ordered_deg)) < will_do_deg
+    course = _trimmed(problem, course, state.ordered_deg, will_do_deg)
 
     run_m = np.maximum(range_m - np.where(last, radius_m, lead_m), 0)
     arrives = last & (reaches | (range_m < radius_m)) & (run_m <= holds_m)
@@ -126,5 +140,5 @@ def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
     )
     seconds = np.where(arrives, seconds, SLICE_S * np.maximum(np.ceil(seconds / SLICE_S), 1))
     there = norm(place_m) < 0.9 * radius_m
-    course = np.where(keep | there, state.ordered_deg, np.rint(course))
+    course = np.where(there, state.ordered_deg, course)
     return Leg(course, wanted, seconds * ~there, arrives | there)

@@ -1,12 +1,13 @@
 """How own ship passes each target, along any number of tracks at once."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from onboard.geo import Array
+from onboard.geo import Array, signed_deg
 from onboard.picture.geometry.outlines import Outlines
 
 Side = Literal["ahead", "astern", "port", "starboard"]
@@ -33,7 +34,8 @@ class Pass(NamedTuple):
     distance_m: float  # between the centres, at the closest
     gap_m: float  # outside the water to keep out of; negative within it
     in_s: float  # until the closest
-    side: Side  # where own ship crosses her, or else the side on which she is left
+    side: Side  # where own ship crosses her, or else her `hand`
+    hand: Side  # the side of own ship that she is on, at the closest
 
 
 class BowCrossing(NamedTuple):
@@ -147,7 +149,11 @@ class Passes:
         cuts = np.flatnonzero((sine > _SHALLOW) & (ahead_m > 0))
         cuts = cuts[np.argsort(-ahead_m[cuts])]  # the nearest is written last
         shape, at = self.share.shape[1:], (ship[cuts], track[cuts])
-        nearest = BowCrossing(np.full(shape, np.inf, np.float32), np.zeros(shape, np.intp), np.zeros(shape, np.float32))
+        nearest = BowCrossing(
+            np.full(shape, np.inf, np.float32),
+            np.zeros(shape, np.intp),
+            np.zeros(shape, np.float32),
+        )
         nearest.ahead_m[at], nearest.step[at] = ahead_m[cuts], step[cuts]
         nearest.squareness[at] = np.minimum((sine[cuts] - _SHALLOW) / (_STEEP - _SHALLOW), 1)
         return nearest
@@ -159,18 +165,17 @@ class Passes:
     def one(self, ship: int, track: int) -> Pass:
         step = int(self.closest_step[ship, track])
         at = step, ship, track
-        gap_m = float(self.gap_m[:, ship, track].min())
-        return Pass(float(self.distance_m[at]), gap_m, self.time_s(*at), self._side(*at))
-
-    def _side(self, step: int, ship: int, track: int) -> Side:
-        at, outlines = (step, ship, track), self.outlines
-        off_bow = np.radians(self.own.heading_deg[step, track]) - np.arctan2(*outlines.ahead[ship])
+        before_deg, after_deg = self.own.heading_deg[step : step + 2, track]
+        heading_deg = before_deg + self.share[at] * signed_deg(after_deg - before_deg)
+        off_bow = math.radians(heading_deg) - math.atan2(*self.outlines.ahead[ship])
+        to_port = self.across_m[at] * math.cos(off_bow) > self.along_m[at] * math.sin(off_bow)
+        hand: Side = "port" if to_port else "starboard"
+        gap_m, distance_m = float(self.gap_m[:, ship, track].min()), float(self.distance_m[at])
         (_, ships, tracks), ahead_m, _ = self.crossings
-        ahead_m = ahead_m[(ships == ship) & (tracks == track)]
-        if len(ahead_m) and outlines.room_ahead_m[ship]:
+        ahead_m, side = ahead_m[(ships == ship) & (tracks == track)], hand
+        if len(ahead_m) and self.outlines.room_ahead_m[ship]:
             nearest_m = ahead_m[np.abs(ahead_m).argmin()]
             # To cross her course far off, and then run past her, is a meeting.
-            if abs(np.sin(off_bow)) > _STEEP or abs(nearest_m) < 2 * self.distance_m[at]:
-                return "ahead" if nearest_m > 0 else "astern"
-        to_port = self.across_m[at] * np.cos(off_bow) - self.along_m[at] * np.sin(off_bow) > 0
-        return "port" if to_port else "starboard"
+            if abs(math.sin(off_bow)) > _STEEP or abs(nearest_m) < 2 * distance_m:
+                side = "ahead" if nearest_m > 0 else "astern"
+        return Pass(distance_m, gap_m, self.time_s(*at), side, hand)
