@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 
 from onboard.assets import REPLAY, SYSTEMD
+from onboard.commands.demo_shows import SAILS_S
 from onboard.feeds.logs import read_logs
 from onboard.geo import vector
 from onboard.nmea import encode
@@ -55,7 +56,7 @@ def send_paced(timed_lines, port):
 
 
 def demo_lines(seconds):
-    lines = list(read_logs([DEMO / "crossing.nmea.gz"]))
+    lines = [line for line in read_logs([DEMO / "crossing.nmea.gz"]) if line.stamp_s >= SAILS_S]
     timed = ((line.stamp_s - lines[0].stamp_s, line.text) for line in lines)
     return [line for line in timed if line[0] <= seconds]
 

@@ -68,20 +68,20 @@ class RoundTrip:
 
 class Recorded:
     about = (
-        "A recorded crossing of the Hudson, six minutes long.\n"
+        "A recorded crossing of the Hudson, about seven minutes long.\n"
         "The ferry sails as her master sailed her, and does not follow the advice."
     )
 
     def __init__(self) -> None:
-        self._lines = _by_second(FOLDER / "crossing.nmea.gz")
-        self.start_s, self._end_s = min(self._lines), max(self._lines)
+        crossing = _by_second(FOLDER / "crossing.nmea.gz")
+        self._lines = _by_second(FOLDER / "traffic.nmea.gz") | crossing
+        self.start_s, self._end_s = SAILS_S, max(crossing)
         self.ending: str | None = None
-        self._before = _by_second(FOLDER / "traffic.nmea.gz")
 
     def sentences(self, time_s: int) -> list[str]:
         if time_s >= self._end_s:
             self.ending = "The crossing is over."
-        return (self._before if time_s < self.start_s else self._lines).get(time_s, [])
+        return self._lines.get(time_s, [])
 
     def hear(self, record: dict[str, Any]) -> None:
         """Her master never saw it."""

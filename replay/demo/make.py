@@ -21,7 +21,7 @@ from onboard.shore.history import History, Track, open_history
 
 HERE = Path(__file__).parent
 START_S = int(datetime(2020, 12, 2, 14, 37, 40, tzinfo=UTC).timestamp())
-CROSSING_S = np.arange(START_S, START_S + 370)
+CROSSING_S = np.arange(START_S - 160, START_S + 370)  # the picture fills while she is berthed
 TRAFFIC_S = np.arange(START_S - 420, START_S + 1000)
 FRAME = Frame(40.7145, -74.0247)  # midstream
 RADIO_RANGE_M = 6000

@@ -55,7 +55,7 @@ def test_she_follows_the_advice_there_and_back_and_meets_a_ship_in_the_first_min
 def test_taken_over_she_still_berths_where_the_navigator_says(commands, calls):
     show = RoundTrip()
     show._end_s = show.start_s + 500
-    figures, records = play(show, {40: [Command("take_over"), *commands]})
+    figures, records = play(show, {70: [Command("take_over"), *commands]})
     assert [crossing.destination for crossing in figures.crossings] == calls
     assert records[-1]["route"]["berth"] == calls[-1]
 
