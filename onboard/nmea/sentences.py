@@ -197,7 +197,7 @@ def _vhw(talker: str, knots: str, kmph: str) -> WaterSpeed | None:
 
 
 @_reads("VBW", "lon_water_spd data_validity_water_spd")
-def _vbw(talker: str, knots: str, status: str) -> WaterSpeed | None:
+def _vbw(talker: str, knots: str, status: str) -> Report | None:
     return _vhw(talker, knots, "") if status == "A" else None
 
 

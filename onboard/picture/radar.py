@@ -5,6 +5,7 @@ from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from onboard.nmea.reports import Echo, Sweep
 from onboard.picture.hull import Hull, to_centre_m
@@ -18,9 +19,20 @@ KEPT_LOST_S = 120.0
 _MAX_ECHOES = 1000
 _SAME_PLACE_M, _SAME_PLACE_PER_M = 50.0, 0.03  # a bearing is good to a degree or two
 _SAME_MOTION_MPS = 1.5
-_STAY_PAIRED = 2.0
+_STAY_PAIRED = 1.5
+_STREAM_MPS, _STREAM_S = (
+    0.5,
+    300.0,
+)  # the least that is allowed for, and over how long it is measured
 _DEGREE_M = 111_200.0
 _UNPLACED = "radar without own position or heading"
+
+
+class _Vector(NamedTuple):
+    time_s: float
+    lat: float
+    lon: float
+    velocity_mps: complex
 
 
 @dataclass(slots=True)
@@ -30,6 +42,18 @@ class RadarSet:
     holding: bool = False  # it had a target when it was last heard
     placed_s: float = -math.inf
     unplaced_s: float = -math.inf
+    run_s: float = 0.0  # for which its targets were watched, lately
+    set_m: complex = 0j  # east and north: how far they went beyond their vectors in that time
+
+    def measure(self, run_s: float, set_m: complex) -> None:
+        kept = _STREAM_S / (_STREAM_S + run_s)
+        self.run_s, self.set_m = kept * self.run_s + run_s, kept * self.set_m + set_m
+
+    def over_ground(self, vector_mps: complex) -> complex:
+        """A sea-stabilised radar leaves the stream out of every vector. The positions show it."""
+        if self.run_s < _STREAM_S / 3 or abs(self.set_m) < _STREAM_MPS * self.run_s:
+            return vector_mps
+        return vector_mps + self.set_m / self.run_s
 
 
 class Radar:
@@ -38,7 +62,7 @@ class Radar:
         self.sets: dict[Sensor, RadarSet] = {}
         self._paired_s = -math.inf
         self._ids = count(-1, -1)
-        self._vector_s: dict[int, float] = {}  # when the radar last gave each target's vector
+        self._vectors: dict[int, _Vector] = {}  # the last that the radar gave for each target
         self._rivals: dict[int, Target] = {}
         self._pairs: dict[int, int] = {}  # an echo's id to the id of her AIS target
 
@@ -98,10 +122,22 @@ class Radar:
                 self.echoes[source, report.talker, target.id] = target
             target = self.echoes[key] = fresh  # the radar has given the number to another ship
         self._rivals.pop(target.id, None)
-        if report.speed_mps is not None and report.course_deg is not None:
-            self._vector_s[target.id] = time_s
-        derive = time_s - self._vector_s.get(target.id, -math.inf) > RADAR.baseline_s
-        target.update(time_s, lat, lon, report.speed_mps, report.course_deg, derive=derive)
+        speed_mps, course_deg, last = (
+            report.speed_mps,
+            report.course_deg,
+            self._vectors.get(target.id),
+        )
+        derive = last is None or time_s - last.time_s > RADAR.baseline_s
+        if speed_mps is not None and course_deg is not None and (radar := self.sets.get(key[:2])):
+            given_mps = complex(*to_centre_m(speed_mps, 0, course_deg))
+            self._vectors[target.id] = _Vector(time_s, lat, lon, given_mps)
+            if last and not derive and (run_s := time_s - last.time_s) > 0:
+                moved_m = complex(*target.between(last.lat, last.lon, lat, lon))
+                radar.measure(run_s, moved_m - (last.velocity_mps + given_mps) / 2 * run_s)
+            if (true_mps := radar.over_ground(given_mps)) != given_mps:
+                speed_mps = abs(true_mps)
+                course_deg = math.degrees(math.atan2(true_mps.real, true_mps.imag)) % 360
+        target.update(time_s, lat, lon, speed_mps, course_deg, derive=derive)
         target.hull.name = report.name or target.hull.name
         _lose_at(target, time_s + LOST_AFTER_S)
         return None
@@ -116,7 +152,7 @@ class Radar:
                 held = (echo for key, echo in self.echoes.items() if key[:2] == sensor)
                 radar.holding = any(echo.lost_s > radar.heard_s for echo in held)
         ids = {echo.id for echo in self.echoes.values()}
-        self._vector_s = {key: value for key, value in self._vector_s.items() if key in ids}
+        self._vectors = {key: value for key, value in self._vectors.items() if key in ids}
         self._rivals = {key: value for key, value in self._rivals.items() if key in ids}
         self._pairs = {key: value for key, value in self._pairs.items() if key in ids}
 

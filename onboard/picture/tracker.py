@@ -26,7 +26,7 @@ from onboard.picture.identity import Identity
 from onboard.picture.integrity.assessment import TRANSPONDER, Assessment
 from onboard.picture.integrity.hearing import Hearing
 from onboard.picture.integrity.inputs import judge_inputs
-from onboard.picture.integrity.installation import misfit
+from onboard.picture.integrity.installation import judge_settings
 from onboard.picture.integrity.sight import judge_radars, judge_threats, lost_threats
 from onboard.picture.own import OwnShip
 from onboard.picture.radar import Radar
@@ -51,7 +51,7 @@ class _View(NamedTuple):
 
 class Tracker:
     def __init__(self, settings: Settings, started_s: float = 0.0) -> None:
-        self._settings = settings
+        self._settings, self._started_s = settings, started_s
         self._own = OwnShip(settings)
         self._positions = self._own.positions
         self._identity = Identity(settings.ship, self._own)
@@ -146,7 +146,7 @@ class Tracker:
 
     def _own_at(self, now_s: float, offset_s: float) -> Own | None:
         track, bow_deg = self._own_track(now_s)
-        return track and self._own.at(now_s, offset_s, track, bow_deg, self._hull())
+        return self._own.at(now_s, offset_s, track, bow_deg, self._hull()) if track else None
 
     def scene(self, time_s: float, now_s: float, offset_s: float, sources: Sources) -> Scene:
         """The checks run in order, since each leans on what the earlier ones believe."""
@@ -155,9 +155,8 @@ class Tracker:
         found = Assessment()
         track = self._judge_own_ship(now_s, found)
         own = self._own_at(now_s, offset_s)
-        if own and (reason := misfit(self._settings, own)):
-            found.withhold_advice(reason)
-            found.note("settings", reason)
+        if own:
+            judge_settings(self._settings, own, now_s - self._started_s, found)
         traffic, rows, by_ais = self._view(now_s, offset_s, own)
         health = sources.end_slice(now_s)
         judge_radars(now_s, self._radar, found)

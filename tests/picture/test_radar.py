@@ -81,3 +81,11 @@ def test_a_number_given_to_another_ship_starts_a_new_track():
     scenes = watch(lambda t: [OWN.rmc(t), ttm(BOAT if t < 10 else CROSSER, t)], 15)
     assert error_m(scenes[10], BOAT, 10, 0) < 3 and error_m(scenes[15], CROSSER, 15, 0) < 3
     assert scenes[10].traffic.ids != scenes[15].traffic.ids
+
+
+def test_a_sea_stabilised_vector_is_put_over_ground():
+    def script(t):
+        through_the_water = ttm(Vessel(-600, 800, 3, 90), t).replace(",5.8,90,", ",2.9,90,")
+        return [OWN.rmc(t), say(through_the_water[1:-3])]
+
+    assert watch(script, 150)[150].traffic.velocity_mps[0] == approx([3, 0], abs=0.1)

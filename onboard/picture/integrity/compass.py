@@ -28,7 +28,7 @@ _SILENT_S, _SLOWEST_S = 15.0, 450.0
 _FAIL_OVER_S = 2.5
 _STEADY_DEG = 10.0  # of course, in two slices
 _STEP_DEG, _STUCK_DEG, _APART_DEG = 12.0, 25.0, 10.0
-_NOISE_DEG = 8.0
+_NOISE_DEG, _SLIDE_DEG = 8.0, 30.0
 _COPY_DEG = 3.0
 _ASTERN_S = 60.0
 _LOOKS = 13  # a minute of slices
@@ -59,6 +59,7 @@ class Compass:
         self.pulse, self.heading_deg = Pulse(), 0.0
         self.fault: str | None = None
         self.stepped: _Look | None = None  # the last look before a step that the track did not make
+        self.off_track = False
         self._looks: deque[_Look] = deque(maxlen=_LOOKS)
         self._suspect_s = self._sound_s = self._ahead_s = math.inf  # since when
         self._failed_deg = self._allowed_deg = 0.0
@@ -66,7 +67,7 @@ class Compass:
     def check(self, now_s: float, track: Track, ship: Ship, accused: str | None) -> None:
         drift_deg = _off_axis_deg(track.course_deg - self.heading_deg)
         look = _Look(now_s, self.heading_deg, track.course_deg, track.speed_mps, drift_deg)
-        suspicion = accused
+        suspicion, self.off_track = accused, False
         if drift_deg > _NOISE_DEG or ship.double_ended is False:
             suspicion = self._suspect(look, ship) or accused
         else:
@@ -104,6 +105,10 @@ class Compass:
             return "is stuck"
         steady = _off_axis_deg(look.course_deg - self._looks[-2].course_deg) < _STEADY_DEG
         if steady and look.speed_mps * math.sin(math.radians(look.drift_deg)) > stream_mps:
+            # A hard turn can begin so, but not with the heading steady as well.
+            self.off_track = (
+                _off_axis_deg(look.heading_deg - self._looks[-1].heading_deg) < _COPY_DEG
+            )
             return f"is {look.drift_deg:.0f}° off the track"
         return None
 
@@ -115,10 +120,10 @@ class Compass:
         least_deg = _STEP_DEG
         if self.stepped is None:
             least_deg = max(least_deg, 1.3 * ship.turn_rate_deg_s * (look.time_s - before.time_s))
-        slipped = (
-            step_deg > max(least_deg, 4 * turned_deg) and before.speed_mps > look.speed_mps / 2
-        )
-        slipped = slipped and look.drift_deg > before.drift_deg + _NOISE_DEG
+        grown_deg = look.drift_deg - before.drift_deg
+        # In a turn the track moves too, and only a drift that no slide could give will tell.
+        unfollowed = grown_deg > (_NOISE_DEG if step_deg > 4 * turned_deg else _SLIDE_DEG)
+        slipped = step_deg > least_deg and unfollowed and before.speed_mps > look.speed_mps / 2
         self.stepped = before if slipped and self.fault is None else None
         return slipped
 
@@ -164,7 +169,7 @@ class Compasses:
 
     def _believe(self) -> None:
         """The transponder's heading is a copy, and is no better than the compass that it copies."""
-        doubted = [one for one in self._all.values() if one.fault or one.stepped]
+        doubted = [one for one in self._all.values() if one.fault or one.stepped or one.off_track]
         believed = [
             one
             for one in self._all.values()
@@ -194,6 +199,8 @@ class Compasses:
                 found.rate("compass", one.name, "good", "", one is used)
             else:
                 found.rate("compass", one.name, "doubtful", "the track does not bear it out", False)
+        if not (failed or self._believed):
+            found.withhold_clear("checking the compass against the track")
         if not failed:
             return
         spare = used or next(

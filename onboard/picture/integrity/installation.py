@@ -5,14 +5,24 @@ import math
 from onboard.config import Settings
 from onboard.config.route import Terminal
 from onboard.geo import NAUTICAL_MILE_M
+from onboard.picture.integrity.assessment import Assessment
 from onboard.picture.scene import Own
 
 _NEAREST_M = 100_000.0  # beyond half the span of the route
 _FARTHEST_M = 1_000_000.0
+_SIZE_HEARD_S = 420.0  # a transponder sends it every six minutes
 _EARTH_M = 6_371_000.0
 
 
-def misfit(settings: Settings, own: Own) -> str | None:
+def judge_settings(settings: Settings, own: Own, running_s: float, found: Assessment) -> None:
+    if reason := _misfit(settings, own):
+        found.withhold_advice(reason)
+        found.note("settings", reason)
+    if own.size_from == "default" and settings.route.terminals and running_s > _SIZE_HEARD_S:
+        found.note("own_size", "Own size is guessed: set ship.length_m and ship.beam_m")
+
+
+def _misfit(settings: Settings, own: Own) -> str | None:
     """Why no advice can follow from these settings."""
     ship, terminals = settings.ship, settings.route.terminals
     if own.size_from != "default":

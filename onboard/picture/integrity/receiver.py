@@ -67,8 +67,8 @@ class Receiver:
         moves = lat != self._fix[1] or lon != self._fix[2]
         if track is None or time_s - track.time_s > _RECKONING_S or (moves and self.frozen):
             track = self._begin(time_s, lat, lon)
-        elif self._is_wild(track, time_s, lat, lon, speed_mps, course_deg):
-            track = self._consider(track, time_s, lat, lon, speed_mps, course_deg)
+        elif self._is_wild(track, time_s, lat, lon, report):
+            track = self._consider(track, time_s, lat, lon, report)
             if track is None:
                 return False
         if steered:
@@ -109,21 +109,14 @@ class Receiver:
         self.track = Track(GPS, time_s, lat, lon)
         return self.track
 
-    def _is_wild(
-        self,
-        track: Track,
-        time_s: float,
-        lat: float,
-        lon: float,
-        speed_mps: float | None,
-        course_deg: float | None,
-    ) -> bool:
+    def _is_wild(self, track: Track, time_s: float, lat: float, lon: float, report: Gnss) -> bool:
         gate_m = _WILD_M + 3 * GPS.position_m + 1.2 * track.speed_mps
         if time_s - self.twinned_s < _SETTLING_S:
             gate_m = min(gate_m, self._twin_m / 2)
         miss_m = track.miss_m(time_s, lat, lon)
         if miss_m <= gate_m:
             return False
+        speed_mps, course_deg = report.speed_mps, report.course_deg
         if track.steered_s is None:
             return not track.could_reach(time_s, lat, lon, speed_mps)
         change_mps = track.speed_mps / 2
@@ -133,16 +126,10 @@ class Receiver:
         return miss_m > gate_m + 2 * _leeway_m(run_s, track.speed_mps, change_mps)
 
     def _consider(
-        self,
-        track: Track,
-        time_s: float,
-        lat: float,
-        lon: float,
-        speed_mps: float | None,
-        course_deg: float | None,
+        self, track: Track, time_s: float, lat: float, lon: float, report: Gnss
     ) -> Track | None:
         """The track that wild fixes make, once they have lasted and the old one has ended."""
-        rival = self._rival
+        rival, speed_mps = self._rival, report.speed_mps
         stale = rival is None or time_s - rival.time_s > _SLOWEST_FIXES_S
         if rival is None or stale or not rival.could_reach(time_s, lat, lon, speed_mps):
             rival = self._rival = Track(GPS, time_s, lat, lon)
@@ -152,7 +139,7 @@ class Receiver:
         elif track.time_s > rival.time_s + 1:  # the last wild fix was alone
             self._rival_since_s = time_s
         if time_s - max(self._rival_since_s, track.time_s) < _RIVAL_S:
-            rival.update(time_s, lat, lon, speed_mps, course_deg)
+            rival.update(time_s, lat, lon, speed_mps, report.course_deg)
             return None
         self._rival = None
         other_antenna = time_s - self.twinned_s < _SETTLING_S and self._twin_m < 4 * STRAY_M
