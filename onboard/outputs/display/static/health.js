@@ -132,7 +132,7 @@ watch(["record", "tab", "lacks"], ({ record, tab, lacks }) => {
         ["Sensor", "Trust", "In use"],
         sensors.map(({ kind, name, trust, reason, in_use }) =>
           row(
-            [words(kind), h("div", h("small", name))],
+            kind === "ais" ? name : [words(kind), " ", h("small", name)],
             condition({ state: trust, detail: reason }),
             in_use ? "yes" : "no",
           ),

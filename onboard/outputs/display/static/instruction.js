@@ -43,6 +43,15 @@ function figures(advice) {
   );
 }
 
+/** The next order has one short line. */
+const shortened = (text) =>
+  sentence(
+    text
+      .replace(/^Steady on [^,]*, /, "")
+      .replace(" true", "")
+      .replace(/, \w+ speed to/, " at"),
+  );
+
 function advised({ advice, route }, elapsed_s) {
   const [symbol, text, changes] = headline(advice, route.berth != null, elapsed_s);
   const { next, safe, signal } = advice;
@@ -63,7 +72,7 @@ function advised({ advice, route }, elapsed_s) {
       ? h(
           "p.then",
           h("small", "NEXT"),
-          h("span", sentence(next.text.replace(/^Steady on [^,]*, /, "").replace(" true", ""))),
+          h("span", shortened(next.text)),
           h("small", "in"),
           h("b", minutes(next.in_s - elapsed_s)),
         )

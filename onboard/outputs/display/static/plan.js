@@ -11,8 +11,8 @@ import {
   drawRing,
   drawTrial,
 } from "./courses.js";
-import { $, freshContext } from "./dom.js";
-import { ordersCourse } from "./format.js";
+import { $, fill, freshContext, h } from "./dom.js";
+import { knots, ordersCourse } from "./format.js";
 import { Layout } from "./labels.js";
 import { Pen } from "./pen.js";
 import { drawRoute } from "./route.js";
@@ -149,9 +149,15 @@ watch(["setup"], ({ setup, range_nm }) => {
   if (setup && !RANGES_NM.includes(range_nm))
     update({ range_nm: RANGES_NM.find((each) => each >= run_nm) });
 });
-watch(["range_nm", "courseUp"], ({ range_nm, courseUp }) => {
+watch(["range_nm", "courseUp", "record"], ({ range_nm, courseUp, record, setup }) => {
   if (!range_nm) return;
-  $("#range").textContent = `${range_nm} NM`;
-  $("#vectors").textContent = `Vectors ${VECTOR_MIN.get(range_nm)} min`;
-  $("#orientation").textContent = courseUp ? "Course up" : "North up";
+  // The arcs hold for the advised speed, which may not be the present one.
+  const arcs_kn = record?.advice && (record.advice.water_speed_kn || setup.service_speed_kn);
+  fill($("#range"), `${range_nm} NM`);
+  fill(
+    $("#vectors"),
+    `Vectors ${VECTOR_MIN.get(range_nm)} min`,
+    arcs_kn && h("div", `Arcs at ${knots(arcs_kn)}`),
+  );
+  fill($("#orientation"), courseUp ? "Course up" : "North up");
 });

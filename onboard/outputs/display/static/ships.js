@@ -109,11 +109,15 @@ export function drawTargets(pen, targets, vector_s, selected, ordered) {
     const reach_m = (target.sog_kn ?? 0) * KNOT_MPS * vector_s + (target.stern_m ?? 0);
     if (view.shows(at, reach_m * view.scale + 20)) drawn.push([target, at]);
     if (!pen.layout.inSight(at)) {
-      if (singled || target.alert)
+      if (singled || target.alert || (needed && priorityOf(target)))
         pointTo(pen, at, `${target.label} ${distance(target.range_m)}`, style);
       return;
     }
     pen.layout.reserveShip(at, (threat || moving ? 9 : 5) * unit);
+    // A long hull or a tow reaches beyond her symbol.
+    const [from, to] = [-target.stern_m, target.stem_m].map((metres) => metres * view.scale);
+    for (let out = from; (threat || moving) && to - from > 18 * unit && out <= to; out += 8 * unit)
+      pen.layout.reserve(view.along(at, target.axis_deg, out), 4 * unit);
     if (!needed && !((threat || moving) && names++ < MAX_NAMES)) return;
     if (!threat && !singled) style.rank += 100;
     pen.label(at, target.label, {

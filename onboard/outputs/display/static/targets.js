@@ -8,6 +8,7 @@ import { state, update, watch } from "./state.js";
 
 const MAX_ROWS = 30;
 const MAX_PINNED = 3;
+const [ROW_REM, PARTICULARS_REM] = [3, 8];
 const HEADINGS = ["Ship", "Range", "TCPA", "CPA", "Plan"];
 const ENCOUNTERS = {
   head_on: "Head-on",
@@ -98,14 +99,22 @@ function entry(target) {
   );
 }
 
-watch(["record", "selected", "tab"], ({ record, selected, tab }) => {
+let panel_rem = 0;
+
+/** As many as leave room for the heading, and for one more row or a ship's particulars. */
+function pinnable(selected) {
+  const room_rem = panel_rem - ROW_REM / 2 - (selected == null ? ROW_REM : PARTICULARS_REM);
+  return Math.min(Math.max(Math.floor(room_rem / ROW_REM), 1), MAX_PINNED);
+}
+
+function show({ record, selected, tab }) {
   const targets = record?.targets ?? [];
   fill($("nav [data-tab=targets] b"), record && String(targets.length));
   if (tab !== "targets") return;
   const rows = targets.filter((target, rank) => rank < MAX_ROWS || target.id === selected);
   const unlisted = targets.length - rows.length;
   // The top threats stay above whatever is scrolled.
-  const pinned = rows.splice(0, rows.slice(0, MAX_PINNED).findLastIndex(isThreat) + 1);
+  const pinned = rows.splice(0, rows.slice(0, pinnable(selected)).findLastIndex(isThreat) + 1);
   const opened = (target) => target.id === selected && particulars(target);
   fill(
     $("#pinned"),
@@ -127,8 +136,13 @@ watch(["record", "selected", "tab"], ({ record, selected, tab }) => {
     unlisted > 0 &&
       nothing(`${unlisted} less dangerous are on the plan only. Touch one to list it.`),
   );
-});
+}
 
+watch(["record", "selected", "tab"], show);
+new ResizeObserver(([{ contentRect }]) => {
+  panel_rem = contentRect.height / parseFloat(getComputedStyle(document.documentElement).fontSize);
+  show(state);
+}).observe($("#targets"));
 watch(["selected"], () => $(".particulars")?.scrollIntoView({ block: "nearest" }));
 onPress("target", (id) => update({ selected: Number(id) === state.selected ? null : Number(id) }));
 onPress("agree", (value) => command("agree", value));
