@@ -25,11 +25,13 @@ def refuse_to_replace(out: Path) -> None:
 
 
 def _water(found: Survey, known: Settings, folder: Path) -> Finding:
+    assert found.water is not None
     if known.route.water:
         shutil.copyfile(known.route.water, folder / WATER_FILE)
+    else:
+        (folder / WATER_FILE).write_bytes(found.water.to_bytes())
+    if found.water.charted:
         return Finding(WATER_FILE, "given", "a copy of the file given")
-    assert found.water is not None
-    (folder / WATER_FILE).write_bytes(found.water.to_bytes())
     basis = "not a chart, only where ships of her size have sailed; see `ferrypilot chart`"
     return Finding(WATER_FILE, "confirm", basis)
 

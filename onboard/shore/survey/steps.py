@@ -25,6 +25,7 @@ from onboard.text import count
 
 MOST_DAYS = 30  # routes and timetables change, so older history misleads
 REACH_M = 30_000.0  # beyond her own track, for her sisters' routes
+MOST_FIXES = 15_000_000  # they are all held in memory
 MARGIN_M = 1500.0
 LEAST_PASSAGES = 4
 ASSUMED_LENGTH_M = 30.0
@@ -124,6 +125,11 @@ def survey(history: History, known: Settings, mmsi: int) -> Survey:
     own = Sailing.of(track, frame)
     reach_m = np.quantile(own.place_m, [0.001, 0.999], axis=0) + np.array([[-REACH_M], [REACH_M]])
     history.keep_only(own.time_s[-1] - MOST_DAYS * DAY_S, frame, *reach_m)
+    if history.rows > MOST_FIXES:
+        raise UserError(
+            f"the history has {history.rows:,} positions near her, and a survey takes"
+            f" {MOST_FIXES:,}: give it fewer days"
+        )
     size = _size(history, known, mmsi)
     length_m = size["ship.length_m"].value or ASSUMED_LENGTH_M
     beam_m = size["ship.beam_m"].value or length_m / 4
