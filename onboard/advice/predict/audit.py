@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from onboard.advice.predict.forecast import Forecast
 
 HOLDS = 0.9
-AUDITED_S = np.array([30.0, 60.0, 120.0, 300.0])
+AUDITED_S = np.array([30.0, 60.0, 120.0, 300.0, 600.0])
 _EVERY_S = 30.0
-_KEPT_S = np.arange(0.0, 361.0, 30.0)  # the times at which each forecast is kept
+_KEPT_S = np.arange(0.0, 721.0, 30.0)  # the times at which each forecast is kept
 _STEP = 0.02  # in the factor's logarithm, for each report outside its bound
 _MOST_STEP = 0.1  # for one audit, whose reports are not independent
 # Long calm must not talk the margins away, nor one wild ship close the river.

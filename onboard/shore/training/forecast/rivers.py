@@ -28,7 +28,8 @@ def _alterations(rng: np.random.Generator, every_s: float) -> tuple[Array, Array
 def rivers(count: int, seed: int) -> tuple[list[Track], dict[int, Vessel]]:
     """`count` watches, one after another. The first ship of each is a ferry that lies still."""
     rng, frame = np.random.default_rng(seed), Frame(0, 0)
-    tracks, vessels = [], {}
+    tracks: list[Track] = []
+    vessels = {}
     for watch in range(count):
         alters_every_s = rng.choice([3000, 1200, 500], p=[0.4, 0.45, 0.15])
         for ship in range(rng.integers(2, 14)):

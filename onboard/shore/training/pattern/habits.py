@@ -6,6 +6,7 @@ import numpy as np
 import xgboost
 
 from onboard.advice.predict.pattern.habits import HABITS_LAYOUT, KNOTS_S, Proposal, curves, propose
+from onboard.errors import UserError
 from onboard.geo import Array, norm
 from onboard.picture.geometry.cpa import dot
 from onboard.shore.training.pattern import trees
@@ -33,6 +34,8 @@ def fit_habits(
 ) -> tuple[list[xgboost.Booster], dict[str, Any]]:
     """The boosters, and scores on the last fold's `recorded` rows by others that never saw it."""
     proposal, known = folds.ask(sailings, lambda library, of: propose(library, of.ships))
+    if not np.isfinite(sailings.off_m[known]).any():
+        raise UserError("a route model needs more history: no ship here repeats another's track")
     fold = folds.of(sailings.time_s)
     last, scores = fold == fold.max(), {"share": 0.0}
     if (known & ~last).any() and (rows := last & recorded).any():

@@ -117,7 +117,7 @@ def _crossings(
         runs.moved_m(fixes[rows], ships.age_s[rows, None] + _FUTURE_S)[0] for rows in pairs
     )
     target_m += offset_m(own.lat, own.lon, target.lat, target.lon)[:, None]
-    own_s, target_s, point_m = _first_crossing(*np.float32([own_m, target_m]))
+    own_s, target_s, point_m = _first_crossing(*np.array([own_m, target_m], np.float32))
     return Crossings(
         now_s[pairs[0]],
         own._replace(ids=0 * own.ids),  # as aboard

@@ -81,11 +81,12 @@ def train_pattern(
     command: str = "",
 ) -> dict[str, Any]:
     """Write the model and its card, which is returned."""
-    asked, sailings = zip(find_samples(history), find_samples(history, live=True), strict=True)
+    found = [find_samples(history, live) for live in (False, True)]
+    asked, sailings = [each[0] for each in found], [each[1] for each in found]
     held, most = list(hold_out), MOST_ROUTE_SAMPLES if route else MOST_SAMPLES
     crossings, recorded = _chosen(_crossed(asked, held), held, most, seed)
     ahead, fold = crossings.ahead, fold_of(fold_starts_s(crossings.time_s), crossings.time_s)
-    files, metadata, forecasts = {}, {}, {}
+    files, metadata = {}, {}
     if route:
         folds = Folds(build_library(history, crossings), crossings.time_s)
         inputs, known = folds.ask(
