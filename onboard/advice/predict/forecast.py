@@ -8,8 +8,9 @@ from onboard.advice.predict import prior
 from onboard.advice.predict.audit import AUDITED_S, Audit, shares_of
 from onboard.advice.predict.handled import GOES_ON_S, Handled, handled
 from onboard.advice.predict.nearby import PerReport, neighbours
-from onboard.advice.predict.pattern import FORECAST_S, Outlook, PatternModel
+from onboard.advice.predict.pattern import FORECAST_S, PatternModel
 from onboard.advice.predict.pattern.habits import CURVE_S, KNOTS_S
+from onboard.advice.predict.pattern.outlook import Outlook
 from onboard.config.route import Terminal
 from onboard.geo import Array, norm, pair
 from onboard.picture.geometry.cpa import STOPPED_MPS
@@ -36,7 +37,7 @@ class Forecast:
         factors: Array | None = None,
         memo: PerReport[Handled] | None = None,
     ) -> None:
-        self.scene, self.outlook = scene, outlook
+        self.scene, self._outlook = scene, outlook
         self._factors = Audit().factors if factors is None else factors
         self._memo = memo or PerReport()
 
@@ -47,7 +48,7 @@ class Forecast:
         NaN with no crossing in prospect, and where the model knows no better than the geometry.
         """
         unknown = np.full(len(self.scene.traffic), np.nan)
-        return self.outlook.bow_probability if self.outlook else unknown
+        return self._outlook.bow_probability if self._outlook else unknown
 
     def track_m(self, rows: Array, times_s: Array) -> Array:
         """(rows, times, 2): where those targets are expected, from own ship's present position."""
@@ -85,7 +86,7 @@ class Forecast:
 
     def turning(self) -> dict[int, Array]:
         """For the rows expected to turn or stop: metres from where each is now, at FORECAST_S."""
-        if self.outlook is None or not self.outlook.knows_route:
+        if self._outlook is None or not self._outlook.curves:
             return {}
         rows, traffic = self.neighbours, self.scene.traffic
         run_m = self.track_m(rows, FORECAST_S) - traffic.position_m[rows, None]
@@ -125,7 +126,7 @@ class Forecast:
 
     def _habits(self, rows: Array, since_s: Array) -> tuple[list[int], Array] | None:
         """Which of the rows a route model forecasts, and their curves at those times."""
-        curves = self.outlook.curves if self.outlook else {}
+        curves = self._outlook.curves if self._outlook else {}
         known = {n: curves[row] for n, row in enumerate(rows.tolist()) if row in curves}
         if not known:
             return None
@@ -139,16 +140,13 @@ class Predictor:
     def __init__(self) -> None:
         self._audit = Audit()
         self._memo: PerReport[Handled] = PerReport()
+        self._curves: PerReport[Array | None] = PerReport()
 
     def predict(
-        self,
-        scene: Scene,
-        pattern: PatternModel | Outlook | None,
-        destination: Terminal | None = None,
+        self, scene: Scene, pattern: PatternModel | None, destination: Terminal | None = None
     ) -> Forecast:
         """Without `pattern`, no XGBoost is used."""
-        if isinstance(pattern, PatternModel):
-            pattern = pattern.predict(scene, destination)
-        forecast = Forecast(scene, pattern, self._audit.factors, self._memo)
+        outlook = Outlook(pattern, scene, destination, self._curves) if pattern else None
+        forecast = Forecast(scene, outlook, self._audit.factors, self._memo)
         self._audit.check(forecast)
         return forecast

@@ -2,6 +2,6 @@
 
 from onboard.advice.predict.pattern.inputs import in_prospect
 from onboard.advice.predict.pattern.model import PatternModel
-from onboard.advice.predict.pattern.outlook import FORECAST_S, Outlook
+from onboard.advice.predict.pattern.outlook import FORECAST_S
 
-__all__ = ["FORECAST_S", "Outlook", "PatternModel", "in_prospect"]
+__all__ = ["FORECAST_S", "PatternModel", "in_prospect"]

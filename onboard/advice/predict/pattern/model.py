@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from onboard.advice.network import Network
-from onboard.advice.predict.nearby import PerReport
 from onboard.advice.predict.pattern import habits
 from onboard.advice.predict.pattern.inputs import (
     RELATIVE_LAYOUT,
@@ -14,14 +13,11 @@ from onboard.advice.predict.pattern.inputs import (
     relative_inputs,
 )
 from onboard.advice.predict.pattern.library import LIBRARY_FILE, Library
-from onboard.advice.predict.pattern.outlook import Outlook
 from onboard.advice.predict.pattern.route import ROUTE_LAYOUT, route_inputs
 from onboard.advice.predict.pattern.runs import Sightings
 from onboard.assets import MODELS
-from onboard.config.route import Terminal
 from onboard.errors import UserError
 from onboard.geo import Array
-from onboard.picture.scene import Scene
 
 SHIPPED = MODELS / "pattern"
 _SURE = 0.75  # for a model that does not say how sure it must be to beat the geometry
@@ -39,7 +35,6 @@ class PatternModel:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder = folder or SHIPPED
         self.library: Library | None = None
-        self._curves: PerReport[Array | None] = PerReport()
         if (folder / LIBRARY_FILE).exists():
             self._route = Network(folder, ROUTE_LAYOUT)
             self.library = Library.load(folder, self._route.metadata.get("library", ""))
@@ -57,9 +52,6 @@ class PatternModel:
         else:
             self._general = Network(folder, RELATIVE_LAYOUT)
             self.version = self._general.version
-
-    def predict(self, scene: Scene, destination: Terminal | None) -> Outlook:
-        return Outlook(self, scene, destination, self._curves)
 
     def general(self, own: Sightings, target: Sightings) -> Array:
         """For each pair, the chance that the ferry passes ahead; NaN where none is to be shown."""

@@ -1,23 +1,18 @@
 """What the pattern model expects of one slice's traffic, worked out when it is asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from onboard.advice.predict.nearby import PerReport, neighbours
 from onboard.advice.predict.pattern.inputs import in_prospect
+from onboard.advice.predict.pattern.model import PatternModel
 from onboard.advice.predict.pattern.runs import Runs, Sightings
 from onboard.config.route import Terminal
 from onboard.geo import Array, norm, vector
 from onboard.picture.scene import Fix, Own, Scene
-
-if TYPE_CHECKING:
-    from onboard.advice.predict.pattern.model import PatternModel
 
 FORECAST_S = np.arange(30.0, 301.0, 30.0)
 _MOST_CALLS = 6  # the side is called for this many of the nearest, which bounds a slice's time
@@ -55,7 +50,6 @@ class Outlook:
     ) -> None:
         self._model, self._scene, self._memo = model, scene, memo
         self._bound_for = (destination.lat, destination.lon) if destination else (np.nan, np.nan)
-        self.knows_route = model.library is not None
 
     @cached_property
     def bow_probability(self) -> Array:
@@ -87,9 +81,3 @@ class Outlook:
         rows = rows[scene.traffic.motion_known[rows]]
         found = zip(rows.tolist(), self._memo.get(scene, rows, work), strict=True)
         return {row: curve for row, curve in found if curve is not None}
-
-    @property
-    def forecasts(self) -> dict[int, Array]:
-        from onboard.advice.predict.forecast import Forecast
-
-        return Forecast(self._scene, self).turning()
