@@ -21,8 +21,9 @@ const pronounced = (text) =>
     .replace(/\bCOG\b/g, "course over ground")
     .toLowerCase();
 
+let voice = localVoice(); // there may be thousands to look through
+
 function speak({ record, speaking, setup }) {
-  const voice = localVoice();
   button.disabled = !voice;
   button.ariaPressed = Boolean(voice && speaking);
   button.textContent = voice ? "Speak orders" : "No voice is installed";
@@ -37,5 +38,8 @@ function speak({ record, speaking, setup }) {
 }
 
 button.onclick = () => update({ speaking: !state.speaking });
-synthesis?.addEventListener("voiceschanged", () => speak(state));
+synthesis?.addEventListener("voiceschanged", () => {
+  voice = localVoice();
+  speak(state);
+});
 watch(["record", "speaking"], speak);

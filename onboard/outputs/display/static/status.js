@@ -21,7 +21,7 @@ export const LINK_TEXT = {
 const readings = (pairs) =>
   pairs.filter(Boolean).flatMap(([name, value]) => [h("dt", name), h("dd", value)]);
 
-watch(["record"], ({ record }) => {
+watch(["record", "chart"], ({ record, chart }) => {
   const { state, reason } = record?.handover ?? { state: "unavailable", reason: "" };
   const [symbol, name] = HANDOVER[state];
   Object.assign($("#handover"), { title: reason }).dataset.state = state;
@@ -35,6 +35,7 @@ watch(["record"], ({ record }) => {
     own && own.heading_deg == null && "No compass: advice is by COG",
     route.visibility === "restricted" && "Restricted visibility",
     !route.land_checked && "Land is not checked",
+    chart?.charted === false && "Depths are not checked",
   ];
   fill(
     $("#flags"),
