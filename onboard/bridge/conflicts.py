@@ -34,6 +34,7 @@ class Conflicts:
     error_m: Array  # (steps, targets): how far each may stray from her forecast
     own_mps: Array  # (steps, 1)
     in_zone: Array  # (steps, 1): whether the master is expected to be manoeuvring by eye
+    by_berth: Array  # (steps, 1): and to be entering or leaving a berth
 
 
 def conflicts(
@@ -67,10 +68,12 @@ def conflicts(
     hulls_m = passes.gap_m + np.minimum(twice.clearance_m, SPARE_M)[:, None]
     figures = np.array([in_s, passes.distance_m, passes.gap_m, hulls_m])
     error_m = forecast.error_m(rows, times_s).T
+    in_zone, by_berth = progress.near_terminals(own_m[1:], own.length_m)
     return Conflicts(
         expected=Approach(*figures[..., :count, 0]),
         held=Approach(*figures[..., count:, 1]),
         error_m=error_m[:-1] + passes.share[:, :count, 0] * np.diff(error_m, axis=0),
         own_mps=norm(runs_m[:, :1]) / steps_s[:, None],
-        in_zone=progress.in_zone(own_m[1:], own.length_m)[:, None],
+        in_zone=in_zone[:, None],
+        by_berth=by_berth[:, None],
     )

@@ -24,10 +24,10 @@ NOTICE_S = 32.0  # and for the navigator to look, and decide
 LAST_NOTICE_S = 10.0
 CLOSING = 0.85  # a target that will come no nearer than this share of her range is not closing
 # These were chosen on recorded ferries' days with planted collisions.
-ERROR_SHARE = 0.5  # of the forecast's error
-MOST_ERROR_M = 90.0
-OWN_STRAY = 0.1  # of own ship's run
-SURE_OWN_STRAY = 0.015  # likewise, for a conflict that her present course bears out too
+ERROR_SHARE = 0.8  # of the forecast's error
+MOST_ERROR_M = 65.0
+OWN_STRAY = 0.08  # of own ship's run
+SURE_ERROR_SHARE, SURE_OWN_STRAY = 0.5, 0.015  # where present courses bear the conflict out
 FULL_MARGIN_S = 20.0  # a passing sooner than this is plain to the eye, and its margin shrinks
 GRAZING = 0.25  # at the time limit, a CPA must be this share inside `cpa_nm` to sound
 
@@ -84,7 +84,7 @@ def grounds(found: Conflicts, near: Near, limits: Limits, beam_m: float, on_plan
     horizon_s = slack * np.where(under_way, limits.horizon_s, 2 * limits.alarm_s)
     conflict = (room_m(expected, slack * domain_m) < 0) & closing & (expected.in_s <= horizon_s)
     held_conflict = ((room_m(held, slack * domain_m) < 0) & held_closing).any(0)
-    doubt_m = ERROR_SHARE * found.error_m + SURE_OWN_STRAY * found.own_mps * expected.in_s
+    doubt_m = SURE_ERROR_SHARE * found.error_m + SURE_OWN_STRAY * found.own_mps * expected.in_s
     sure = conflict & ~in_zone & held_conflict
     sure &= room_m(expected, slack * domain_m) < -doubt_m * (near.level <= CAUTION)
 
@@ -93,8 +93,8 @@ def grounds(found: Conflicts, near: Near, limits: Limits, beam_m: float, on_plan
     stray_m *= np.minimum(expected.in_s / FULL_MARGIN_S, 1) ** 2
     making_way = np.minimum(found.own_mps / MAKING_WAY_MPS, 1)
     making_way = making_way * np.minimum(near.speed_mps / MAKING_WAY_MPS, 1)
-    # In a zone the master goes close on purpose, and slowly enough to stop.
-    margin_m = np.where(in_zone, np.where(making_way < 1, -np.inf, 0), making_way * stray_m)
+    # By a berth the master goes close on purpose, and slowly enough to stop.
+    margin_m = np.where(found.by_berth, np.where(making_way < 1, -np.inf, 0), making_way * stray_m)
     likely = (expected.hulls_m < margin_m) & closing & (expected.in_s <= limits.act_s)
 
     imminent = (held.hulls_m < -beam_m / 2 * in_zone[0]) & held_closing

@@ -18,7 +18,7 @@ from onboard.picture.scene import Own
 MOVING_MPS = 1.0 * KNOT_MPS  # a berthed ship may surge at less than this
 CALLING_MPS = 3.0 * KNOT_MPS  # a short call may show no stop
 GPS_WANDER_M = 10.0
-ZONE_LENGTHS = 3.0  # beyond the radius, where a terminal has no `zone_m`
+BERTH_LENGTHS = 3.0  # beyond the radius; this stands for the zone of a terminal that has none
 UNLIKELY_M = 30.0  # the cost of being less likely by a factor of e
 FORGET_M = 300.0  # wasted ground counts for less by a factor of e after this run
 SWITCH_M = 20.0  # another terminal must be this much cheaper to become the destination
@@ -98,12 +98,11 @@ class RouteProgress:
             return None
         return self._legs.tracks[self._leg_row].leg
 
-    def in_zone(self, points_m: Array, length_m: float) -> Array:
-        """Whether each point is where the master manoeuvres. Every terminal has such water."""
-        zones_m = np.where(
-            np.isnan(self._zones_m), self.radius_m + ZONE_LENGTHS * length_m, self._zones_m
-        )
-        return (norm(points_m[:, None] - self.berths_m) <= zones_m).any(1)
+    def near_terminals(self, points_m: Array, length_m: float) -> tuple[Array, Array]:
+        """Whether each point is in a manoeuvring zone, and whether it is close by a berth."""
+        ranges_m = norm(points_m[:, None] - self.berths_m)
+        by_berth = ranges_m <= np.fmin(self.radius_m + BERTH_LENGTHS * length_m, self._zones_m)
+        return (by_berth | (ranges_m <= self._zones_m)).any(1), by_berth.any(1)
 
     def track_ahead(self) -> UsualTrack | None:
         """What is left of the usual track, in metres from own ship."""
