@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 CONFIRM_S = 10
 CLEAR_S = 15
 UNCHECKED_S = 60  # with no position, an alert keeps its priority this long past its CPA
-TURNING_SHARE = 0.6  # of their runs, by which two ships that turn may close a passing distance
+LONGEST_REACH_M = 1000.0  # of any outline, with its tow
+TURNING_SHARE = 0.3  # of their runs, by which two ships that turn may close a passing distance
 
 
 @dataclass(slots=True)
@@ -35,6 +36,16 @@ class _Threat:
     level_s: float = 0.0  # when its level was last earned
     rising_since_s: float | None = None
     closest_s: float = 0.0
+
+    def held(self, time_s: float) -> Cause | None:
+        """What stands for a sounding alert while own position is unknown or in doubt."""
+        if self.cause.level <= CAUTION:
+            return None
+        due_s = self.closest_s - time_s
+        when = f"is due in {_clock(due_s)}" if due_s > 0 else "was due by now"
+        text = f"{self.label}: cannot be checked; her closest approach {when}"
+        level = self.cause.level if due_s > -UNCHECKED_S else CAUTION
+        return self.cause._replace(level=level, text=text, due_s=due_s)
 
 
 class Watched(NamedTuple):
@@ -55,15 +66,9 @@ class CollisionWatch:
 
     def unchecked(self, time_s: float) -> list[Cause]:
         """The alerts as they stood. A danger that can no longer be seen has not gone."""
-        self._before, causes = None, []
-        for threat in self._threats.values():
-            level, due_s = threat.cause.level, threat.closest_s - time_s
-            if level > CAUTION:
-                when = f"was due in {_clock(due_s)}" if due_s > 0 else "was due by now"
-                text = f"{threat.label}: cannot be checked; her closest approach {when}"
-                level = level if due_s > -UNCHECKED_S else CAUTION
-                causes.append(threat.cause._replace(level=level, text=text, due_s=due_s))
-        return causes
+        self._before = None
+        held = (threat.held(time_s) for threat in self._threats.values())
+        return [cause for cause in held if cause is not None]
 
     def watch(
         self,
@@ -103,7 +108,10 @@ class CollisionWatch:
                 conflicting.add(name)
             blank = Cause(f"collision:{name}", CAUTION if level else 0, "", name, grave=True)
             threat = before.get(name) or _Threat(blank, "")
-            if level := _settle(threat, int(level), bool(pressing), time_s):
+            held = threat.held(time_s) if scene.distrust else None
+            if held and held.level > max(level, CAUTION):
+                threat.cause, threats[name] = held, threat
+            elif level := _settle(threat, int(level), bool(pressing), time_s):
                 threat.label = traffic.label(name)
                 expected = found.expected if earned.level[n] > CAUTION else None
                 text, due_s = _describe(scene, risk, row, expected, n)
@@ -121,13 +129,18 @@ class CollisionWatch:
     def _near_rows(self, scene: Scene, own: Own, risk: Risk) -> Array:
         """The targets that could earn an alert, or have one. This spares most slices the rest."""
         limits, traffic = self._limits, scene.traffic
+        runs_m = (own.speed_mps + risk.speed_mps) * limits.act_s * (risk.speed_mps > STOPPED_MPS)
+        # How near each could come: on present courses, or if either ship is turning.
+        least_m = np.minimum(
+            np.maximum(
+                risk.closest_m, risk.range_m - RELEASE * limits.horizon_s * norm(risk.relative_mps)
+            ),
+            np.maximum(risk.closest_m - TURNING_SHARE * runs_m, risk.range_m - RELEASE * runs_m),
+        )
         limit_m = np.maximum(traffic.domain_m, limits.cpa_m)
-        near_m = RELEASE * np.maximum(limit_m, risk.outlines.hull_reach_m(own.length_m))
-        soon = (risk.range_m - near_m) < RELEASE * limits.horizon_s * norm(risk.relative_mps)
-        runs_m = (own.speed_mps + risk.speed_mps) * limits.act_s
-        turning = risk.closest_m < near_m + TURNING_SHARE * runs_m
-        turning &= (risk.range_m < near_m + RELEASE * runs_m) & (risk.speed_mps > STOPPED_MPS)
-        near = (soon & (risk.closest_m < near_m)) | turning
+        near = least_m < RELEASE * np.maximum(limit_m, LONGEST_REACH_M)
+        if near.any():
+            near = least_m < RELEASE * np.maximum(limit_m, risk.outlines.hull_reach_m(own.length_m))
         if self._threats:
             near |= np.array([name in self._threats for name in traffic.ids], bool)
         return np.flatnonzero(near)

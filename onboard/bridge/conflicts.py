@@ -14,6 +14,7 @@ from onboard.picture.geometry.passes import OwnTracks, Passes
 from onboard.picture.scene import Scene
 
 TIMES_S = np.array([0, 10, 20, 30, 40, 50, 60, 75, 90, 120, 180, 270, 360.0])
+LONGEST_FORECAST_S = 1200.0
 BERTHING_S = 20.0  # own ship is still under way for this long after she enters a terminal's radius
 SPARE_M = 15.0  # the part of a clearance that is not the hull itself
 
@@ -63,11 +64,14 @@ def conflicts(
     held_m = traffic.position_m[rows, None] + traffic.velocity_mps[rows, None] * times_s[:, None]
     # Each target is taken twice, and without her domain so that the gap is that of her outline.
     twice = replace(outlines, domain_m=np.zeros(count))[np.tile(np.arange(count), 2)]
-    passes = Passes(twice, tracks, np.concatenate([forecast.track_m(rows, times_s), held_m]))
+    known_s = np.minimum(times_s, LONGEST_FORECAST_S)
+    beyond_m = traffic.velocity_mps[rows, None] * (times_s - known_s)[:, None]
+    their_m = np.concatenate([forecast.track_m(rows, known_s) + beyond_m, held_m])
+    passes = Passes(twice, tracks, their_m)
     in_s = times_s[:-1, None, None] + passes.share * steps_s[:, None, None]
     hulls_m = passes.gap_m + np.minimum(twice.clearance_m, SPARE_M)[:, None]
     figures = np.array([in_s, passes.distance_m, passes.gap_m, hulls_m])
-    error_m = forecast.error_m(rows, times_s).T
+    error_m = forecast.error_m(rows, known_s).T
     in_zone, by_berth = progress.near_terminals(own_m[1:], own.length_m)
     return Conflicts(
         expected=Approach(*figures[..., :count, 0]),

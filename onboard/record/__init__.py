@@ -11,6 +11,7 @@ from onboard.advice.predict.pattern import FORECAST_S
 from onboard.advice.result import Decision
 from onboard.bridge.alerts import iso_time
 from onboard.bridge.causes import beacon_sight
+from onboard.bridge.conflicts import LONGEST_FORECAST_S
 from onboard.bridge.console import Console
 from onboard.bridge.handover import Status
 from onboard.bridge.risk import Risk
@@ -22,6 +23,7 @@ from onboard.picture.scene import Own, Scene
 from onboard.record.targets import mark, unmarked
 
 SCHEMA = 1
+DRAWN_EVERY_S = 10.0
 _TERMINAL_FIELDS = ("name", "lat", "lon", "zone_m", "zone_speed_kn")
 
 
@@ -102,14 +104,20 @@ def _console_parts(
 
 
 def why(scene: Scene, forecast: Forecast, decision: Decision | None) -> dict[str, Any] | None:
-    """The adviser's reasons, and the track of each target that is expected to turn or stop."""
-    if decision is None:
+    """The adviser's reasons, and the forecast of each target that it passes or expects to turn."""
+    if decision is None or scene.own is None:
         return None
-    forecasts, traffic = [], scene.traffic
-    for row, offsets_m in forecast.turning().items():
-        lat, lon = Frame(traffic.lat[row], traffic.lon[row]).to_degrees(offsets_m)
-        track = np.column_stack([FORECAST_S, lat, lon]).round(6).tolist()
-        forecasts.append({"id": traffic.ids[row], "track": track})
+    ids, advice = scene.traffic.ids, decision.advice
+    rows = sorted({*forecast.turning(), *(ids.index(item["id"]) for item in advice["passings"])})
+    forecasts = []
+    if rows:
+        until_s = min(max(advice["track"][-1][0], FORECAST_S[-1]), LONGEST_FORECAST_S)
+        times_s = np.arange(DRAWN_EVERY_S, until_s + DRAWN_EVERY_S, DRAWN_EVERY_S)
+        tracks_m = forecast.track_m(np.array(rows), times_s)
+        lats, lons = Frame(scene.own.lat, scene.own.lon).to_degrees(tracks_m)
+        for row, lat, lon in zip(rows, lats, lons, strict=True):
+            track = np.column_stack([times_s, lat, lon]).round(6).tolist()
+            forecasts.append({"id": ids[row], "track": track})
     return {**decision.why(), "forecasts": forecasts}
 
 
