@@ -50,11 +50,15 @@ class Forecast:
         unknown = np.full(len(self.scene.traffic), np.nan)
         return self._outlook.bow_probability if self._outlook else unknown
 
-    def track_m(self, rows: Array, times_s: Array) -> Array:
-        """(rows, times, 2): where those targets are expected, from own ship's present position."""
+    def track_m(self, rows: Array, times_s: Array, eager: bool = False) -> Array:
+        """(rows, times, 2): where those targets are expected, from own ship's present position.
+
+        `eager` believes an alteration at its first report: sooner right, and more often wrong.
+        """
         traffic = self.scene.traffic
         velocity_mps, since_s = traffic.velocity_mps[rows], times_s + traffic.age_s[rows, None]
-        *_, mean_mps, to_come_mps = self._handled(rows)[..., None]
+        *_, mean_mps, to_come_mps, hinted_mps = self._handled(rows)[..., None]
+        to_come_mps = hinted_mps if eager else to_come_mps
         to_mean_mps = mean_mps - velocity_mps @ [[1], [1j]]
         to_mean_mps[np.isnan(to_mean_mps)] = 0
         off = to_mean_mps * np.maximum(times_s - _MEAN_AFTER_S, 0)
@@ -96,7 +100,7 @@ class Forecast:
 
     def seen(self, rows: Array) -> prior.Seen:
         traffic = self.scene.traffic
-        recent_mps, past_mps, watched_s, every_s, _, _ = self._handled(rows).real
+        recent_mps, past_mps, watched_s, every_s, *_ = self._handled(rows).real
         return prior.Seen(
             speed_mps=norm(traffic.velocity_mps[rows]),
             length_m=traffic.length_m[rows],

@@ -1,8 +1,9 @@
 """How a target has lately been handled, as its trail shows. Vectors are complex numbers."""
 
 from cmath import phase, rect
-from collections.abc import Sequence
-from math import cos, exp, radians, remainder
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import cos, exp, inf, radians, remainder
 from typing import NamedTuple
 
 from onboard.advice.predict.pattern.runs import DEGREE_M
@@ -24,34 +25,50 @@ class Handled(NamedTuple):
     every_s: float = 30.0
     mean_mps: complex = complex("nan")  # since the last alteration, if it has reported twice since
     to_come_mps: complex = 0j  # what is left of an alteration that is going on
+    hinted_mps: complex = 0j  # the same, on the word of the last two reports alone
 
 
 def _noise_mps(velocity_mps: complex) -> float:
     return 0.12 + 0.03 * abs(velocity_mps)
 
 
+def _latest(trail: Sequence[Fix], apart_s: float) -> Iterator[tuple[float, complex]]:
+    """Times and velocities, latest first, at least so far apart."""
+    later_s = inf
+    for fix in reversed(trail):
+        if later_s - fix.time_s >= apart_s:
+            later_s = fix.time_s
+            yield later_s, complex(fix.east_mps, fix.north_mps)
+
+
+def _repeats(now: tuple[float, complex], last: tuple[float, complex]) -> float:
+    """How many times the change between two reports is yet to be repeated; 0 within noise."""
+    step_s, beyond_noise = now[0] - last[0], abs(now[1] - last[1]) / _noise_mps(now[1]) - 0.7
+    return min(max(beyond_noise, 0), 1) * GOES_ON_S / step_s * (step_s <= _LONGEST_S)
+
+
+def _hinted_mps(trail: Sequence[Fix]) -> complex:
+    reports = list(islice(_latest(trail, _SHORTEST_S / 2), 2))
+    if len(reports) < 2:
+        return 0j
+    (_, now_mps), (_, last_mps) = reports
+    change_mps = _repeats(*reports) * (now_mps - last_mps)
+    # A ship that is slowing stops, and does not go astern.
+    return change_mps / max(-(change_mps / now_mps).real, 1) if now_mps else 0j
+
+
 def _to_come_mps(trail: Sequence[Fix]) -> complex:
     """An alteration must show twice running: one step is as likely to be over, or noise."""
-    times_s: list[float] = []
-    velocities = []
-    for fix in reversed(trail):
-        if not times_s or times_s[-1] - fix.time_s >= _SHORTEST_S:
-            times_s.append(fix.time_s)
-            velocities.append(complex(fix.east_mps, fix.north_mps))
-            if len(times_s) == 3:
-                break
-    if len(times_s) < 3 or (step_s := times_s[0] - times_s[1]) > _LONGEST_S:
+    reports = list(islice(_latest(trail, _SHORTEST_S), 3))
+    if len(reports) < 3 or not (repeats := _repeats(*reports[:2])):
         return 0j
-    now_mps, last_mps, earlier_mps = velocities
-    beyond_noise = min(abs(now_mps - last_mps) / _noise_mps(now_mps) - 0.7, 1)
-    if beyond_noise <= 0:
-        return 0j
-    before = (last_mps - earlier_mps) / (now_mps - last_mps) * step_s / (times_s[1] - times_s[2])
-    steps = beyond_noise * min(max(2 * before.real, 0), 1) * GOES_ON_S / step_s
-    turn_rad = steps * phase(now_mps * last_mps.conjugate())
-    speed_mps = max(abs(now_mps) + steps * (abs(now_mps) - abs(last_mps)), 0)
+    (now_s, now_mps), (last_s, last_mps), (earlier_s, earlier_mps) = reports
+    before = (last_mps - earlier_mps) / (now_mps - last_mps) * (now_s - last_s)
+    repeats *= min(max(2 * before.real / (last_s - earlier_s), 0), 1)
+    turn_rad = repeats * phase(now_mps * last_mps.conjugate())
+    speed_mps = max(abs(now_mps) + repeats * (abs(now_mps) - abs(last_mps)), 0)
     course_rad = phase(now_mps) + min(max(turn_rad, -_MOST_TURN_RAD), _MOST_TURN_RAD)
-    return rect(speed_mps, course_rad) - now_mps
+    return rect(speed_mps, course_rad) - now_mps if repeats else 0j
 
 
 def handled(trail: Sequence[Fix]) -> Handled:
@@ -82,4 +99,5 @@ def handled(trail: Sequence[Fix]) -> Handled:
         every_s=(now_s - latest[0].time_s) / (len(latest) - 1),
         mean_mps=total_mps / count if count > 1 else complex("nan"),
         to_come_mps=_to_come_mps(trail) if recent_mps else 0j,
+        hinted_mps=_hinted_mps(trail) if recent_mps else 0j,
     )

@@ -92,9 +92,21 @@ def test_a_turn_that_is_going_on_is_carried_on_a_little(every_s):
     assert norm(far_m - near_m) == pytest.approx(3, abs=0.5)
 
 
-def test_a_ship_that_is_slowing_stops_and_does_not_go_astern():
+def test_only_an_eager_track_carries_on_an_alteration_that_has_shown_once():
+    forecast = after(110, ship(np.where(TIMES_S < 105, 90, 70)))
+    straight_m = forecast.track_m(FIRST, np.zeros(1)) + 60 * forecast.scene.traffic.velocity_mps
+    plain_m, eager_m = (
+        (forecast.track_m(FIRST, np.array([60.0]), eager) - straight_m)[0, 0]
+        for eager in (False, True)
+    )
+    assert norm(plain_m) < 15
+    assert eager_m[1] > 60
+
+
+@pytest.mark.parametrize("eager", [False, True])
+def test_a_ship_that_is_slowing_stops_and_does_not_go_astern(eager):
     forecast = after(130, ship(speed_mps=np.clip(6 - (TIMES_S - 100) / 6, 0, 6)))
-    east_m = forecast.track_m(FIRST, np.array([0, 200, 300.0]))[0, :, 0]
+    east_m = forecast.track_m(FIRST, np.array([0, 200, 300.0]), eager)[0, :, 0]
     assert 0 < east_m[1] - east_m[0] < 40
     assert east_m[2] == pytest.approx(east_m[1], abs=0.1)
 
