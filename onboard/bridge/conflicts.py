@@ -66,7 +66,7 @@ def conflicts(
     twice = replace(outlines, domain_m=np.zeros(count))[np.tile(np.arange(count), 2)]
     known_s = np.minimum(times_s, LONGEST_FORECAST_S)
     beyond_m = traffic.velocity_mps[rows, None] * (times_s - known_s)[:, None]
-    their_m = np.concatenate([forecast.track_m(rows, known_s) + beyond_m, held_m])
+    their_m = np.concatenate([forecast.track_m(rows, known_s, eager=True) + beyond_m, held_m])
     passes = Passes(twice, tracks, their_m)
     in_s = times_s[:-1, None, None] + passes.share * steps_s[:, None, None]
     hulls_m = passes.gap_m + np.minimum(twice.clearance_m, SPARE_M)[:, None]
