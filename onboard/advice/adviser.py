@@ -114,7 +114,8 @@ class Adviser:
             self._framing = self._begin(scene, own, brief, crossing)
         framing, here_m = self._framing, crossing.frame.to_metres(own.lat, own.lon)
 
-        ship.watch(now_s, own, here_m, by_eye=framing.by_eye(here_m, brief))
+        framing.zone = zone = crossing.zone(here_m, own_way=ship.helm.own_way)
+        ship.watch(now_s, own, here_m, by_eye=bool(brief.berth or framing.backing or zone))
         problem = framing.problem(now_s, own, ship, brief, here_m, orders.standing)
         hulls = _outlines(scene, crossing, here_m)
         problem, targets = allow_for_occupant(
@@ -123,7 +124,7 @@ class Adviser:
         targets = self._duties.update(problem, targets, scene.traffic, brief, now_s)
         verdicts, plan, q_values = self._choose(problem, targets, now_s)
 
-        order, zone = verdicts.voyages.rollouts.first_order(plan), crossing.zone(here_m)
+        order = verdicts.voyages.rollouts.first_order(plan)
         if stays(scene, verdicts, plan):
             order = Way(problem.order.heading_deg, 0.0)
             self._search = Search()

@@ -55,13 +55,10 @@ class Framing:
         self._off_track = False
         self._planned: tuple[Array, Array] | None = None  # the last plan's times and places
         self.backing = False
+        self.zone: Terminal | None = None
 
     def expect(self, times_s: Array, places_m: Array) -> None:
         self._planned = times_s, places_m
-
-    def by_eye(self, here_m: Array, brief: Brief) -> bool:
-        """Whether she is berthing or unberthing, and so not simply answering orders."""
-        return bool(brief.berth or self.backing or self.crossing.zone(here_m))
 
     def _guide(self, fairway: Fairway, here_m: Array) -> Guide:
         """The company's track, unless land lies between it and own ship."""
@@ -136,8 +133,8 @@ class Framing:
         if closest_on_run(here_m, start_m) < 0.7 * crossing.arrival_radius_m:
             start_m = np.zeros(2)  # she arrives before a new order could act
 
-        cruise_mps, zone = crossing.cruise_mps, crossing.zone(here_m)
-        own_way = helm.own_way and not (leaving or zone or helm.answering)
+        cruise_mps = crossing.cruise_mps
+        own_way = helm.own_way and not (leaving or self.zone or helm.answering)
         if own_way:
             order = Way(round(start.way.heading_deg), present.speed_mps)
             if present.speed_mps > _LEAST_OWN_WAY * cruise_mps:

@@ -19,8 +19,8 @@ class Tuning:
     margin_errors: float = 0.45  # the margin, as a share of the 90% bound on both ships' errors
     answering_s: float = 20  # after she is heard and the helm acts, the time to open a gap
     swerve_s: float = 3  # of her run, for the one time in ten that she leaves her bound
-    most_error_m: float = 40  # beyond this, a margin grows only by a share of the error:
-    error_share: float = 0.2  # a craft that alters so freely is also quick to keep clear
+    most_error_m: float = 50  # beyond this, a margin grows only by a share of the error:
+    error_share: float = 0.4  # a craft that alters so freely is also quick to keep clear
     moored_error_m: float = 3
     trusted_sizes: float = 3.0  # a forecast means little once its error is this many domains
     least_trusted_s: float = 105  # but this near, every forecast is believed
@@ -34,7 +34,7 @@ class Tuning:
     # Water
     aground_s: float = 1500
     grazing_s: float = 60  # for the closest that the hull comes to the edge
-    water_checked_s: float = 120  # beyond this, a corner can still be rounded more widely
+    mendable_s: float = 110  # beyond this, a corner can still be rounded more widely
     # The company's track
     off_track: float = 0.4  # for each second outside the cross-track limit
     # Rules

@@ -13,13 +13,14 @@ def _arriving_s(voyages: Voyages) -> Array | None:
     problem, handling = voyages.problem, voyages.problem.handling
     if not problem.crossing.berthing:
         return None
-    speed_mps = voyages.speed_mps * (voyages.times_s[:, None] <= voyages.arrival_s)
-    room_m = np.maximum(voyages.off_m - problem.arrival_radius_m, 0)
-    room_m += handling.turn_lag_s * np.maximum(speed_mps - problem.approach_mps, 0)
-    left_mps = handling.speed_after_m(speed_mps, np.float32(0), room_m).max(0)
-    arrival_mps = np.maximum(left_mps, voyages.rollouts.arrival_mps)
+    there = (voyages.off_m < problem.arrival_radius_m) & (
+        voyages.times_s[:, None] <= voyages.ends_s
+    )
+    arrival_mps = np.maximum((voyages.speed_mps * there).max(0), voyages.rollouts.arrival_mps)
     enough_mps = problem.approach_mps + 0.1
-    return _OVERRUN * handling.changing_s(np.maximum(arrival_mps, enough_mps), enough_mps)
+    overrun_s = handling.changing_s(np.maximum(arrival_mps, enough_mps), enough_mps)
+    slowing_s = handling.changing_s(problem.cruise_mps, problem.approach_mps)
+    return _OVERRUN * overrun_s * voyages.urgency(np.maximum(voyages.arrival_s - slowing_s, 0))
 
 
 def _leaving_s(voyages: Voyages) -> Array | None:

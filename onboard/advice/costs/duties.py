@@ -9,6 +9,8 @@ from onboard.advice.rollout.plans import DURATION
 from onboard.advice.rules.duty import Duty
 from onboard.geo import Array, signed_deg
 
+_LEAST_TRUST = {"colreg": 0.6, "inland": 0.2}  # a duty binds even where the forecast is weak
+_LEAST_SIZE_M = 90.0
 _MEETING_SIZES = 6  # further off than this, two ships do not really meet
 _TURN_DEG = 3.5  # any less is no turn, and twice this is a whole one
 
@@ -37,15 +39,20 @@ def _breaches_s(voyages: Voyages) -> Array | None:
     waits_s = holds_on * rollouts.plans.legs[:, 0, DURATION] / np.float32(problem.time_scale)
     for row, duty in owed:
         step, closest_m = passes.closest_step[row], passes.distance_m[:, row].min(0)
-        meeting = (_MEETING_SIZES - closest_m / targets.size_m[row]).clip(0, 2) / 2
-        meeting = np.maximum(meeting * np.maximum(targets.trust[row, step], 0.3), duty.agreed)
+        believed = np.maximum(
+            targets.trust[row, step], _LEAST_TRUST[problem.crossing.planner.rules]
+        )
+        meeting = (_MEETING_SIZES - closest_m / max(targets.size_m[row], _LEAST_SIZE_M)).clip(
+            0, 2
+        ) / 2
+        meeting = np.maximum(meeting * believed, duty.agreed)
         if weight := duty.port_turn or duty.starboard_turn:
             hand = -1 if duty.port_turn else 1
             off_deg = hand * signed_deg(legs.ordered_deg - np.float32(duty.heading_deg))
             off_deg = off_deg if straight else np.minimum(off_deg, hand * off_home_deg)
             turned = (off_deg / _TURN_DEG - 1).clip(0, 1) * turning
             before = legs.time_s < voyages.times_s[step] - problem.handling.turn_lag_s
-            cost_s[row] += meeting * weight * tuning.wrong_turn_s * (turned * before).max(0)
+            cost_s[row] += believed * weight * tuning.wrong_turn_s * (turned * before).max(0)
         if not (duty.stands_on or voyages.commitments.stand_on_for_s):  # Rule 16: in good time
             cost_s[row] += meeting * tuning.putting_off * waits_s
         if duty.anticlockwise is not None:

@@ -30,6 +30,7 @@ def _orders_s(voyages: Voyages) -> Array:
     costs[:-1] += 2 * tuning.brief_order_s * (pushed[:-1] & pushed[1:] & brief[:-1])
     costs += size * (0.02 + 0.0004 * size) + 0.6 * np.maximum(size - 105, 0)
     costs += tuning.small_turn_s * (avoiding & (size > 0.5) & (size < tuning.seen_deg / 2))
+    costs[1:] *= avoiding[1:] | avoiding[:-1] | slowed[:-1]  # the way home has its own corners
     # Waiting at the berth is free, and far better than leaving only to wait outside.
     easing_s = tuning.easing_s * (4 if problem.berthed else 1)
     costs += (pushed & slowed) * (easing_s + 0.15 * np.maximum(legs.speed_mps - speeds, 0) ** 2)
@@ -88,7 +89,8 @@ def _nagging_s(voyages: Voyages) -> Array | None:
     if not problem.own_way:
         return None
     turn_deg = np.abs(signed_deg(voyages.rollouts.table[5, 0] - np.float32(problem.start[0])))
-    return tuning.nagging_s * (turn_deg >= tuning.new_order_deg)
+    slowed = voyages.rollouts.table[6, 0] < problem.order.speed_mps - tuning.new_order_mps
+    return tuning.nagging_s * ((turn_deg >= tuning.new_order_deg) | slowed)
 
 
 ORDERS = Term("orders", "needs more or larger orders", _orders_s, "effort")

@@ -48,9 +48,7 @@ class Voyages:
         self.problem: Problem = rollouts.problem
         self.tuning: Tuning = self.problem.tuning
         every, times_s = _ROUGH_EVERY if detail == "rough" else 1, self.problem.times_s
-        needed = slice(
-            0, int(np.searchsorted(times_s, rollouts.arrival_s.max())) + every + 1, every
-        )
+        needed = slice(0, int(np.searchsorted(times_s, rollouts.ends_s.max())) + every + 1, every)
         self.times_s = times_s = times_s[needed]
         self.heading_deg, self.speed_mps, self.east_m, self.north_m = rollouts.at(times_s)
         # A leg of her own choosing may happen to bring her in.
@@ -60,6 +58,7 @@ class Voyages:
         self.arrival_s: Array = rollouts.arrival_s
         if rollouts.homing.any():  # a course that is simply held goes on past the destination
             self.arrival_s = np.minimum(self.arrival_s, inside_s, dtype=np.float32)
+        self.ends_s = np.minimum(self.arrival_s, rollouts.ends_s, dtype=np.float32)
         self.targets = targets.at_times(needed)
         if detail != "close":
             self.targets = self.targets[self._concerned()]
@@ -85,6 +84,15 @@ class Voyages:
         )
 
     @property
+    def mendable_s(self) -> float:
+        """Later slices can still mend whatever own ship alone would get wrong after this."""
+        problem = self.problem
+        return self.tuning.mendable_s + problem.start_s + problem.handling.turning_s(90)
+
+    def urgency(self, times_s: Array) -> Array:
+        return 1 / (1 + (times_s / np.float32(self.mendable_s)) ** 2)
+
+    @property
     def caution(self) -> float:
         """From 1 at an economy weight of nothing, through 0 at the usual one."""
         return 1 - self.problem.economy_weight / self.tuning.usual_economy
@@ -98,7 +106,7 @@ class Voyages:
 
     @cached_property
     def passes(self) -> Passes:
-        size_m, ends_s = (self.problem.length_m, self.problem.beam_m), self.arrival_s + 2
+        size_m, ends_s = (self.problem.length_m, self.problem.beam_m), self.ends_s + 2
         own = OwnTracks(self.east_m, self.north_m, self.heading_deg, *size_m, self.times_s, ends_s)
         return Passes(self.targets.outlines, own, self.targets.track_m)
 
@@ -111,7 +119,7 @@ class Voyages:
     def under_way_s(self) -> Array:
         """How many seconds of each plan each time stands for."""
         steps_s = np.diff(self.times_s, append=self.times_s[-1])[:, None]
-        return (self.arrival_s - self.times_s[:, None]).clip(0, steps_s)
+        return (self.ends_s - self.times_s[:, None]).clip(0, steps_s)
 
     @cached_property
     def own_error_m(self) -> Array:
@@ -127,7 +135,7 @@ class Voyages:
         """Times, and the least water at each between the edge and the hull from stem to stern."""
         problem, times_s = self.problem, self.times_s
         track = self.heading_deg, self.speed_mps, self.east_m, self.north_m
-        until_s = min(times_s[-1], self.arrival_s.max())
+        until_s = min(times_s[-1], self.ends_s.max())
         if not problem.crossing.charted:
             return times_s, np.full(self.east_m.shape, np.inf, np.float32)
         centre_m = problem.fairway.clearance_m(pair(self.east_m, self.north_m))

@@ -12,7 +12,7 @@ def shortfall_m(voyages: Voyages) -> Array:
     """How far aground at each sounding. A ship that starts too close must only not get closer."""
     times_s, clearance_m = voyages.soundings
     allowed_m = np.minimum(np.maximum.accumulate(clearance_m, axis=0) - _NO_CLOSER_M, 0)
-    return np.maximum(allowed_m - clearance_m, 0) * (times_s[:, None] <= voyages.arrival_s)
+    return np.maximum(allowed_m - clearance_m, 0) * (times_s[:, None] <= voyages.ends_s)
 
 
 def aground_in_s(voyages: Voyages) -> Array:
@@ -21,10 +21,9 @@ def aground_in_s(voyages: Voyages) -> Array:
 
 
 def _grounding_s(voyages: Voyages, *, soon: bool) -> Array:
-    problem, times_s = voyages.problem, voyages.soundings[0][:, None]
-    checked_s = voyages.tuning.water_checked_s + problem.start_s + problem.handling.turning_s(90)
-    short_m = shortfall_m(voyages) * ((times_s <= checked_s) == soon)
-    depth = (short_m > 0) * (1 + np.minimum(short_m / 20, 3)) / (1 + (times_s / checked_s) ** 2)
+    times_s = voyages.soundings[0][:, None]
+    short_m = shortfall_m(voyages) * ((times_s <= voyages.mendable_s) == soon)
+    depth = (short_m > 0) * (1 + np.minimum(short_m / 20, 3)) * voyages.urgency(times_s) ** 2
     return voyages.tuning.aground_s * depth.max(0)
 
 
@@ -37,12 +36,13 @@ def _shoal_s(voyages: Voyages) -> Array | None:
     if clearance_m.min() > 1.5 * problem.length_m + 40:
         return None
     at = np.minimum(np.searchsorted(voyages.times_s, times_s), len(voyages.times_s) - 1)
-    under_way, error_m = times_s[:, None] <= voyages.arrival_s, voyages.own_error_m[at]
-    least_m = problem.beam_m / 2 + 0.5 * voyages.speed_mps[at] + error_m
-    grazing = (np.maximum(1 - clearance_m / least_m, 0) * under_way)[1:].max(0)
+    weight = (times_s[:, None] <= voyages.ends_s) * voyages.urgency(times_s[:, None])
+    least_m = problem.beam_m / 2 + 0.5 * voyages.speed_mps[at] + voyages.own_error_m[at]
+    grazing = ((1 - clearance_m / least_m).clip(0, 1) ** 2 * weight)[1:].max(0)
     close = (1 - clearance_m / (least_m + 0.25 * problem.length_m)).clip(0, 3) ** 2
-    cost_s = voyages.tuning.grazing_s * np.minimum(grazing, 1) ** 2
-    cost_s += np.gradient(times_s) @ (close * under_way) / 2
+    cost_s = (
+        voyages.tuning.grazing_s * grazing + (times_s[1:] - times_s[:-1]) @ (close * weight)[1:] / 2
+    )
     return cost_s + (_grounding_s(voyages, soon=False) if clearance_m.min() < 0 else 0)
 
 

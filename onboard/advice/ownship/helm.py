@@ -13,9 +13,11 @@ from onboard.motion import Handling
 
 _ASKED_DEG, _ASKED_MPS = 3.0, 0.15  # a slice in which less is expected of her shows nothing
 _ANSWERED = 0.25  # the share of what was expected that counts as an answer
-_UNASKED_DEG = 10.0  # a turn this far from every recent order is the master's own
-_RECENT_S = 45.0
-_PATIENCE_S = 120.0  # an order that is left this long is not going to be followed
+_SMARTLY = 0.55  # and as a turn made to order, rather than one of the master's own
+_REAL_TURN_DEG = 12.0
+_UNASKED_MPS = 1.0  # speed gained beyond every order
+_MOST_DELAYS = 3.5  # of the usual: no helm that follows is later
+_PATIENCE_S = 90.0  # an order that is left so much longer is not going to be followed
 
 
 class Way(NamedTuple):
@@ -49,11 +51,11 @@ class Start(NamedTuple):
 
 class Helm:
     def __init__(self, *, own_way: bool = False) -> None:
-        self._given: deque[tuple[float, Way]] = deque(maxlen=16)
+        self._given: deque[tuple[float, Way]] = deque(maxlen=32)
         self._expected: tuple[Motion, Motion] | None = None  # at the last slice, and at this one
         self._speed_reached_s, self._speed_taken = 0.0, False
-        self._followed_s = math.inf
-        self._unasked_deg = 0.0
+        self._unanswered: tuple[float, float] | None = None  # since when, and her heading then
+        self._hastened_mps = 0.0
         self.following = True
         self.answering = False  # she is swinging towards the order
         self.own_way = own_way  # the master steers as he thinks best
@@ -76,43 +78,58 @@ class Helm:
         settled = self.expected and self.order and now_s > self._speed_reached_s
         return self.order.speed_mps if settled and self.order else None
 
-    def watch(self, now_s: float, motion: Motion, *, by_eye: bool) -> None:
+    def watch(self, handling: Handling, now_s: float, motion: Motion, *, by_eye: bool) -> None:
         """Call it once in each slice. `by_eye` is true where no course is being ordered."""
         if self._expected is None or by_eye:
-            self._followed_s, self._unasked_deg = now_s, 0.0
+            self._unanswered, self.answering = None, False
             return
-        before, expected = self._expected
+        (before, expected), order = self._expected, self._given[-1][1]
         turned_deg = signed_deg(motion.heading_deg - before.heading_deg)
         asked_deg = signed_deg(expected.heading_deg - before.heading_deg)
         asked_mps = expected.speed_mps - before.speed_mps
-        order = self._given[-1][1]
-        on_heading = abs(signed_deg(motion.heading_deg - order.heading_deg)) < 2 * _ASKED_DEG
+        to_turn_deg = signed_deg(order.heading_deg - motion.heading_deg)
+        on_heading = abs(to_turn_deg) < 2 * _ASKED_DEG
         on_speed = abs(order.speed_mps - before.speed_mps) < max(0.5, 0.12 * order.speed_mps)
-        if self.answering and on_heading:
-            if abs(turned_deg) < _ASKED_DEG:  # he has come to a course that he was asked for
-                self.own_way = self.answering = False
-        elif abs(asked_deg) > _ASKED_DEG:
-            self.following = turned_deg / asked_deg > _ANSWERED
+        made = turned_deg / asked_deg if abs(asked_deg) > _ASKED_DEG else None
+        if made is not None:
+            self.following = made > _ANSWERED
             self._speed_taken |= self.following
-            asked = abs(signed_deg(order.heading_deg - before.heading_deg)) > _UNASKED_DEG
-            self.answering = self.following and (asked or self.answering)
         elif abs(asked_mps) > _ASKED_MPS and not (self._speed_taken or on_speed):
             answered = (motion.speed_mps - before.speed_mps) / asked_mps > _ANSWERED
             self.following = self._speed_taken = answered
         elif on_heading:
             self.following |= self._speed_taken or on_speed
-        if self.following or on_heading:
-            self._followed_s = now_s
-        self._watch_master(now_s, before, turned_deg)
 
-    def _watch_master(self, now_s: float, before: Motion, turned: float) -> None:
-        recent = [order for given_s, order in self._given if given_s > now_s - _RECENT_S]
-        recent.append((self.order_at(now_s - _RECENT_S) or self._given[0])[1])
-        asked = [signed_deg(order.heading_deg - before.heading_deg) for order in recent]
-        towards = any(to_turn * turned > 0 for to_turn in asked)
-        self._unasked_deg = 0.8 * self._unasked_deg + (0 if towards else turned)
-        if abs(self._unasked_deg) > _UNASKED_DEG or now_s - self._followed_s > _PATIENCE_S:
-            self.own_way, self._unasked_deg = True, 0.0
+        smartly = made is not None and made > _SMARTLY
+        if self.answering and on_heading and abs(turned_deg) < 1:
+            self.own_way &= not on_speed  # he has come to what he was asked for
+            self.answering = False
+        elif not (self.answering and on_heading):
+            self.answering = smartly and (self.answering or abs(to_turn_deg) > _REAL_TURN_DEG)
+        self._watch_master(handling, now_s, motion, before, smartly=smartly)
+
+    def _watch_master(
+        self, handling: Handling, now_s: float, motion: Motion, before: Motion, *, smartly: bool
+    ) -> None:
+        """He has his own way once he is seen to con her, and not as any recent order says.
+
+        A helm that does nothing at all may only be late.
+        """
+        since_s = now_s - _MOST_DELAYS * handling.helm_delay_s - SLICE_S
+        recent = [order for given_s, order in self._given if given_s > since_s]
+        if not (earlier := self.order_at(since_s)):
+            return
+        headings_deg, speeds_mps = zip(earlier[1], *recent, strict=True)
+        offs_deg = [signed_deg(heading - motion.heading_deg) for heading in headings_deg]
+        astray = not smartly and (min(offs_deg) > 2 * _ASKED_DEG or max(offs_deg) < -2 * _ASKED_DEG)
+        too_fast = motion.speed_mps > max(*speeds_mps, before.speed_mps) + _ASKED_MPS
+        self._hastened_mps = (self._hastened_mps + motion.speed_mps - before.speed_mps) * too_fast
+        self._unanswered = (self._unanswered or (now_s, before.heading_deg)) if astray else None
+        if self._unanswered:
+            began_s, from_deg = self._unanswered
+            conned = abs(signed_deg(motion.heading_deg - from_deg)) > 2 * _ASKED_DEG
+            self.own_way |= now_s - began_s > (SLICE_S if conned else _PATIENCE_S)
+        self.own_way |= self._hastened_mps > _UNASKED_MPS
 
     def _run(
         self, handling: Handling, now_s: float, motion: Motion, seconds: int, *, obeying: bool

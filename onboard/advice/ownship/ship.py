@@ -91,7 +91,7 @@ class OwnShip:
                 self.learner.watch_speed(helm, own.speed_mps - before.speed_mps, swing_deg_s)
         self.current_mps = self.current_along_mps(here_m)
         self.motion = Motion(heading_deg, speed_mps, self._swing_now(own, swing_deg_s), slide_deg)
-        helm.watch(now_s, self.motion, by_eye=by_eye)
+        helm.watch(self.handling, now_s, self.motion, by_eye=by_eye)
         if own.heading_deg is not None and not by_eye:
             self.learner.watch_loss(helm.settled_speed_mps(now_s), speed_mps, swing_deg_s)
             self.learner.watch_turn(helm, now_s, self.motion, swing_deg_s)

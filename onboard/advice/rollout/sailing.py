@@ -26,10 +26,11 @@ class Rollouts:
     sailed: Array
     homing: Array
     arrival_s: Array  # (plans,); an estimate where it lies beyond the horizon
-    arrival_mps: Array  # (plans,); zero in that case
+    ends_s: Array  # (plans,); the arrival, or else as far as the plan was sailed
+    arrival_mps: Array  # (plans,); zero where she does not arrive
 
     def __getitem__(self, plans: Array) -> Self:
-        arrays = self.table, self.sailed, self.homing, self.arrival_s, self.arrival_mps
+        arrays = self.table, self.sailed, self.homing, self.arrival_s, self.ends_s, self.arrival_mps
         return type(self)(self.problem, self.plans[plans], *(a.take(plans, -1) for a in arrays))
 
     @cached_property
@@ -91,10 +92,9 @@ def hold(problem: Problem, headings_deg: Array, speed_mps: float) -> Rollouts:
     table[:, 0].T[:] = problem.start_s, *problem.start_m, *problem.start, 0, speed_mps
     legs[:, 0] = 0, speed_mps, horizon_s
     table[5, 0] = legs[:, 0, HEADING] = headings_deg
+    ends_s = np.full(count, horizon_s)
     plans, sailed = Plans(legs, np.full(count, Source.SEARCH)), np.ones((1, count), bool)
-    return Rollouts(
-        problem, plans, table, sailed, ~sailed, np.full(count, horizon_s), np.zeros(count)
-    )
+    return Rollouts(problem, plans, table, sailed, ~sailed, ends_s, ends_s, 0 * ends_s)
 
 
 def sail(problem: Problem, plans: Plans) -> Rollouts:
@@ -143,4 +143,6 @@ def sail(problem: Problem, plans: Plans) -> Rollouts:
         arrival_s = arrival_s + ~arrived * handling.running_s(state[4], problem.cruise_mps, left_m)
     legs = np.ascontiguousarray(np.array(table, np.float32).transpose(1, 0, 2))
     flags = np.array(sailed), np.array(homing)
-    return Rollouts(problem, plans, legs, *flags, arrival_s.astype(np.float32), state[4] * arrived)
+    return Rollouts(
+        problem, plans, legs, *flags, arrival_s.astype(np.float32), state.time_s, state[4] * arrived
+    )

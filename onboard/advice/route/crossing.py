@@ -15,6 +15,7 @@ from onboard.config.route import Leg, Terminal
 from onboard.geo import KNOT_MPS, Array, Frame, bearing_deg, norm, vector
 
 _LANES_WITHIN_M = 1500.0
+_ZONE_LENGTHS = 4.0
 
 
 class Crossing:
@@ -36,7 +37,7 @@ class Crossing:
         self._terminals = terminals = route.terminals or (destination,)
         lat, lon = [t.lat for t in terminals], [t.lon for t in terminals]
         self._terminals_m = self.frame.to_metres(lat, lon)
-        self._zones_m = np.array([t.zone_m or 0.0 for t in terminals])
+        self._zones_m = np.array([t.zone_m for t in terminals], float)
         self._handling = settings.ship.handling
         self._service_mps = service_mps = self._handling.service_speed_mps
         self._approach_mps = min(route.approach_speed_kn * KNOT_MPS, service_mps)
@@ -86,9 +87,13 @@ class Crossing:
         }
         return {kind: near for kind, near in found.items() if near}
 
-    def zone(self, here_m: Array) -> Terminal | None:
-        """The terminal whose manoeuvring zone she is in."""
-        outside_m = norm(self._terminals_m - here_m) - self._zones_m
+    def zone(self, here_m: Array, *, own_way: bool) -> Terminal | None:
+        """The terminal whose manoeuvring zone she is in.
+
+        A master who has his own way also has a zone at a berth for which none is set.
+        """
+        usual_m = (self.arrival_radius_m + _ZONE_LENGTHS * self.length_m) * own_way * self.berthing
+        outside_m = norm(self._terminals_m - here_m) - np.nan_to_num(self._zones_m, nan=usual_m)
         return self._terminals[int(outside_m.argmin())] if outside_m.min() < 0 else None
 
     def approach_mps(self, here_m: Array, current_mps: Array, ordered_mps: float) -> float:

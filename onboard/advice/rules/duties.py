@@ -34,6 +34,8 @@ _INLAND = (rule19, rule09, rule14)  # and otherwise a crossing ferry gives way t
 _RISK_SIZES, _RISK_PER_M = 1.15, 0.03  # a bearing that changes less is steady
 _WELL_CLEAR_SIZES = 4  # there is no standing on for a ship that has altered to pass so far off
 _SIGNALLED_SIZES = 6
+_BELIEVED = {"colreg": 0.04, "inland": 0.3}  # the trust in a forecast at which it makes a duty
+_ALTERED_DEG = 45  # a ship that turns so far is in a new meeting
 
 
 @dataclass(slots=True)
@@ -42,6 +44,7 @@ class _Held:
     off_bow_deg: float
     crosses_to_port: bool
     heading_deg: float  # own ship's
+    her_deg: float
     risk: bool = False
     act_at_s: float = math.inf  # when a stand-on ship stops waiting for the other to give way
 
@@ -53,6 +56,7 @@ class _Approach:
     kind: Array
     off_bow_deg: Array
     crosses_to_port: Array
+    her_deg: Array
     closing: Array
     closest_m: Array
     entry_s: Array  # infinite with no risk of collision
@@ -85,6 +89,7 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
         kind=np.where(norm(targets.velocity_mps) > 2 * cpa.STOPPED_MPS, kind, Encounter.NONE),
         off_bow_deg=signed_deg(bearing_deg(position_m) - own_deg),
         crosses_to_port=cpa.cross(vector(1.0, own_deg), her_way) > 0,
+        her_deg=bearing_deg(her_way),
         closing=(tcpas_s[0] > 0) | (range_m < 1.5 * outlines.reach_m(problem.length_m)),
         closest_m=cpa.closest_to_come(range_m, dcpas_m, tcpas_s).min(0),
         entry_s=entries_s.min(0),
@@ -118,18 +123,23 @@ class Duties:
         seen, domain_m = _approach(problem, targets, traffic), targets.outlines.domain_m.copy()
         step = np.searchsorted(problem.times_s[1:-1], seen.entry_s)
         # Among harbour craft, a meeting that is minutes off will seldom happen.
-        risk = np.isfinite(seen.entry_s) & (targets.trust[np.arange(len(targets)), step] > 0.3)
+        believed = _BELIEVED[problem.crossing.planner.rules]
+        risk = np.isfinite(seen.entry_s) & (targets.trust[np.arange(len(targets)), step] > believed)
         signalled = traffic.blue_sign[targets.rows] & (
             seen.closest_m < _SIGNALLED_SIZES * targets.size_m
         )
         for row, ship in enumerate(targets.ids.tolist()):
             held = before.get(ship)
-            # A ship that was stopped is judged afresh once she is under way.
-            if held is None or not held.kind or (risk[row] and not held.risk):
+            if held is None or _is_stale(held, seen.her_deg[row], risk[row]):
                 if not (ship in brief.agreed or (seen.kind[row] and (risk[row] or signalled[row]))):
                     continue
                 aspect = seen.off_bow_deg[row], seen.crosses_to_port[row]
-                held = _Held(Encounter(seen.kind[row]), *aspect, _reference_deg(problem, aspect[0]))
+                held = _Held(
+                    Encounter(seen.kind[row]),
+                    *aspect,
+                    _reference_deg(problem, aspect[0]),
+                    seen.her_deg[row],
+                )
             if not seen.closing[row]:
                 continue
             held.risk |= bool(risk[row])
@@ -179,6 +189,14 @@ class Duties:
         )
         rules = [rule.duty for rule in (_INLAND if inland else _AT_SEA) if held.risk]
         return next((duty for rule in (*_SIGNALS, *rules) if (duty := rule(meeting))), None)
+
+
+def _is_stale(held: _Held, her_deg: float, risk: bool) -> bool:
+    """A ship that was stopped is judged afresh once she is under way, and so is one that has turned
+    right away. But no turn ends an overtaking (Rule 13)."""
+    overtaking = held.kind in (Encounter.OVERTAKING, Encounter.OVERTAKEN)
+    altered = abs(signed_deg(her_deg - held.her_deg)) > _ALTERED_DEG and not overtaking
+    return not held.kind or altered or (risk and not held.risk)
 
 
 def _reference_deg(problem: Problem, off_bow_deg: float) -> float:
