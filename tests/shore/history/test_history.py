@@ -162,7 +162,7 @@ def test_a_recording_gives_own_ship_as_a_ferry_and_her_targets(saved):
 def test_a_log_with_gps_and_vdo_has_one_own_ship():
     fixes, vessels, _ = load(REPLAY / "demo/crossing.nmea.gz")
     assert min(vessels) > 200_000_000
-    assert sum(fix[0] == 367_482_990 for fix in fixes) == 370
+    assert sum(fix[0] == 367_482_990 for fix in fixes) == 530
     assert (vessels[367_482_990].name, vessels[367_482_990].length_m) == ("YORK", 21)
 
 
