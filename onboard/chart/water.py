@@ -268,7 +268,8 @@ def _read(document: dict[str, Any]) -> Water:
             "positions are not degrees of longitude, then latitude; "
             "`ferrypilot chart` converts a projected file"
         )
-    wet, dry = [], []
+    wet: list[shapely.Geometry] = []
+    dry: list[shapely.Geometry] = []
     lanes = [_lane(*lane) for node in own.get("lanes") or () for lane in _shapes(node)]
     for index in np.flatnonzero(shapely.get_dimensions(geometries) == 2):
         area, said = geometries[index], features[index][1]

@@ -26,6 +26,10 @@ def _number(value: float | None, unit: str = "", places: int = 0) -> str:
     return f"{value:,.{places}f} {unit}".strip()
 
 
+def _percent(share: float | None, places: int = 0) -> str:
+    return MISSING if share is None else f"{share:.{places}%}"
+
+
 def _json(value: object) -> Markup:
     """With no "<" left in it, no ship's name can end the element that holds the data."""
     return Markup(orjson.dumps(value).decode().replace("<", "\\u003c"))
@@ -47,7 +51,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "number": _number,
     "course": lambda deg: MISSING if deg is None else f"{round(deg) % 360:03d}°",
-    "percent": lambda share, places=0: MISSING if share is None else f"{share:.{places}%}",
+    "percent": _percent,
     "clock": clock,
     "moment": moment,
     "duration": duration,
