@@ -12,7 +12,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from onboard.config import load_settings, read_toml
+from onboard.nmea.encode import tag_block
+from onboard.replay.window import Window
+from onboard.shore.history import open_history
+from onboard.shore.shadow import as_heard
+
 LOGS = Path(__file__).parents[2] / "shared/data/nmea/avnav"
+WATCHES = Path(__file__).parents[2] / "shared/suites/watches"
 BALTIC, IJSSELMEER = LOGS / "20130801.nmea", LOGS / "20160815.nmea"
 DEMO = Path(__file__).parents[1] / "replay/demo"
 BARE = """
@@ -64,13 +71,37 @@ def against_bare(label, log):
     return figures
 
 
-def with_advice(log):
-    words = (*REPLAY, log, "--config", DEMO / "ferry.toml", "--jsonl")
+def advised(log, settings):
+    """Seconds of log, and the CPU seconds that they took."""
     with tempfile.TemporaryFile() as output:
-        seconds = cost(*words, runs=1, output=output)[0]
+        seconds = cost(*REPLAY, log, "--config", settings, "--jsonl", runs=1, output=output)[0]
         output.seek(0)
-        log_s = 5 * sum(1 for _ in output)
+        return 5 * sum(1 for _ in output), seconds
+
+
+def speed(log_s, seconds):
     return f"{log_s} s of log in {seconds:.2f} s, {log_s / seconds:.0f} times real time"
+
+
+def watch_log(watch, folder):
+    """A real ferry's watch, rebuilt from history as a shadow trial rebuilds it."""
+    about = read_toml(watch / "watch.toml")
+    vessels = watch / about["vessels"] if "vessels" in about else None
+    mmsi = load_settings(watch / "ferry.toml").ship.mmsi
+    path = Path(folder) / f"{watch.name}.nmea"
+    with open_history([watch / about["tracks"]], vessels, progress=False) as history:
+        lines = as_heard(history, mmsi, Window.read(about["start"], about["end"]))
+        path.write_text("".join(f"{tag_block(line.stamp_s)}{line.text}\n" for line in lines))
+    return path
+
+
+def watches(folder):
+    found = {
+        watch.name: advised(watch_log(watch, folder), watch / "ferry.toml")
+        for watch in sorted(filter(Path.is_dir, WATCHES.iterdir()))
+    }
+    found["all watches"] = tuple(map(sum, zip(*found.values(), strict=True)))
+    return {f"{name}, with advice": speed(*figures) for name, figures in found.items()}
 
 
 def measure():
@@ -83,7 +114,10 @@ def measure():
             figures[f"IJsselmeer x{copies}, --jsonl"] = f"{seconds:.2f} s, {peak_mb:.0f} MB"
         for copies in (1, 10):
             log = joined(DEMO / "crossing.nmea.gz", copies, folder)
-            figures[f"demo crossing x{copies}, with advice"] = with_advice(log)
+            figures[f"demo crossing x{copies}, with advice"] = speed(
+                *advised(log, DEMO / "ferry.toml")
+            )
+        figures |= watches(folder)
     return figures
 
 

@@ -40,8 +40,8 @@ def run(
     from onboard.daemon import Daemon
     from onboard.service.systemd import start_log
 
-    async def serve() -> None:
-        await Daemon(settings, state, logs, trainer=trainer).run()
+    async def serve(folder: Path) -> None:
+        await Daemon(settings, folder, logs, trainer=trainer).run()
 
     start_log()
     with ExitStack() as stack:
@@ -49,4 +49,4 @@ def run(
             settings = settings.model_copy(update={"mqtt": settings.mqtt.apart("trainer")})
             state = Path(stack.enter_context(TemporaryDirectory(prefix="ferrypilot-trainer-")))
             logs /= "trainer"
-        asyncio.run(serve())
+        asyncio.run(serve(state))

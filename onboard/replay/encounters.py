@@ -207,7 +207,7 @@ class Encounters:
                 range_m = float(ranges_m[row])
                 if name in mattering or (spell.encounter.notable and range_m < spell.range_m - 1):
                     spell.mattered_s = item.time_s
-                sample = _Sample(*own_state, *traffic.position_m[row].tolist())  # type: ignore[call-arg]
+                sample = _Sample(*own_state, *traffic.position_m[row].tolist())
                 spell.measure(item, row, range_m, sample)
             elif spell is None:
                 continue
