@@ -24,6 +24,7 @@ from onboard.outputs.mqtt import Publisher, first_of
 from onboard.outputs.recorder import Recorder
 from onboard.record import Slice
 from onboard.service.clock import Clock
+from onboard.service.exercises import Exercises
 from onboard.service.faults import Faults
 from onboard.service.fitness import unfit
 from onboard.service.memory import Memory
@@ -63,6 +64,7 @@ class Daemon:
         self._recalled: list[Event] | None = self._recall()
         self.display = Display(settings, self._engine, self._submit)
         self._feeds = [Feed(spec, self.take, self._clock, trainer) for spec in settings.inputs]
+        self._exercises = Exercises(self._clock) if trainer else None
         self._memory, self._faults = Memory(state), Faults()
         self._remembered = self._memory.load()
         for command in self._remembered:
@@ -143,6 +145,8 @@ class Daemon:
             report(
                 "input open" if event.up else "input down", input=event.source, cause=event.detail
             )
+        if self._exercises and type(event) is Line:
+            event = self._exercises.part(event)
         if not self._worker.take(event):
             self._turned_away += 1
             return

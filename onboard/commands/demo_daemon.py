@@ -34,6 +34,9 @@ class _ShowClock(Clock):
     def go(self) -> None:
         self.zero_s, self._going = self.started_s - time.monotonic(), True
 
+    def skip(self, seconds: float) -> None:
+        """A demo that was held up is still the same exercise."""
+
     def __call__(self) -> float:
         return super().__call__() if self._going else self.started_s
 

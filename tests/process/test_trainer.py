@@ -39,11 +39,14 @@ def test_she_starts_where_the_scenario_does_and_ends_at_rest_with_her_gps(tmp_pa
         feeding = asyncio.create_task(feed_daemon(scenario, settings, lambda *_: None, ended))
         await feeding
 
-    asyncio.run(exercise())
-    voyage, later = seen
-    assert voyage.outcome == "arrived"
-    first = heard.next("targets", lambda targets: targets and targets[0]["range_m"])["targets"][0]
-    assert first["name"] == "ALMA"
-    assert 89 < first["bearing_deg"] < 93  # abeam, so own ship is at the start
-    assert (later["own"]["sog_kn"], later["health"]["distrust"]) == (0, None)
-    assert not [alert for alert in later["alerts"] if alert["state"] != "rectified"]
+    for _ in range(2):  # the second must not be haunted by the first
+        began_s = time.time()
+        asyncio.run(exercise())
+        voyage, later = seen[-2:]
+        assert voyage.outcome == "arrived"
+        body = heard.next("targets", lambda found: found and found[0]["range_m"], began_s + 2)
+        (first,) = body["targets"]
+        assert first["name"] == "ALMA"
+        assert 89 < first["bearing_deg"] < 93  # abeam, so own ship is at the start
+        assert (later["own"]["sog_kn"], later["health"]["distrust"]) == (0, None)
+        assert not [alert for alert in later["alerts"] if alert["state"] != "rectified"]
