@@ -73,14 +73,16 @@ CREATE MACRO within(x, low, high) AS CASE WHEN x BETWEEN low AND high THEN x END
 CREATE MACRO part(x, n) AS regexp_extract(upper(x), '{_ANGLE}', n);
 CREATE MACRO sixtieths(x) AS if(x = '', 0, within(number(x), 0, 59.999999)) / 60;
 -- `sides` is NS or EW, so that a longitude in the latitude's column is refused.
-CREATE MACRO angle(x, sides) AS coalesce(number(x), CASE
+CREATE MACRO angle(x, sides) AS CASE
+    WHEN number(x) IS NOT NULL THEN number(x) -- coalesce would work out the rest for every row
     WHEN part(x, 1) || part(x, 5) IN ('', '-', '−', sides[1], sides[2])
         AND (part(x, 3) = '' OR regexp_full_match(part(x, 2), '\d+'))
     THEN (number(part(x, 2)) + sixtieths(part(x, 3)) + sixtieths(part(x, 4)) / 60)
-        * if(part(x, 1) || part(x, 5) IN ('-', '−', sides[2]), -1, 1) END);
+        * if(part(x, 1) || part(x, 5) IN ('-', '−', sides[2]), -1, 1) END;
 -- An offset says all that a zone's name after it could. A short name alone is no answer, since
 -- BST is both British Summer Time and Bangladesh's.
 CREATE MACRO zoned(x) AS CASE
+    WHEN strlen(x) = 19 AND x[17] = ':' THEN x -- the usual form, at less cost
     WHEN NOT regexp_matches(x, ':\d.*[A-Ya-y]') THEN x
     WHEN regexp_matches(x, ':\d[\d.]*\s*(UTC|GMT)?\s*[+-]\d') THEN regexp_replace(
         regexp_replace(x, '(:\d[\d.]*)\s*(?:UTC|GMT)?\s*([+-][\d:]+).*', '\1\2'),
