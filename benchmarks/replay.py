@@ -12,12 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from onboard.config import load_settings, read_toml
-from onboard.nmea.encode import tag_block
-from onboard.replay.window import Window
-from onboard.shore.history import open_history
-from onboard.shore.shadow import as_heard
-
 LOGS = Path(__file__).parents[2] / "shared/data/nmea/avnav"
 WATCHES = Path(__file__).parents[2] / "shared/suites/watches"
 BALTIC, IJSSELMEER = LOGS / "20130801.nmea", LOGS / "20160815.nmea"
@@ -85,6 +79,13 @@ def speed(log_s, seconds):
 
 def watch_log(watch, folder):
     """A real ferry's watch, rebuilt from history as a shadow trial rebuilds it."""
+    # Imported late, since a child's peak memory starts from this process's own.
+    from onboard.config import load_settings, read_toml
+    from onboard.nmea.encode import tag_block
+    from onboard.replay.window import Window
+    from onboard.shore.history import open_history
+    from onboard.shore.shadow import as_heard
+
     about = read_toml(watch / "watch.toml")
     vessels = watch / about["vessels"] if "vessels" in about else None
     mmsi = load_settings(watch / "ferry.toml").ship.mmsi

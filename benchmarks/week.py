@@ -27,7 +27,7 @@ ACROSS_M = CROSSING_S * SPEED_MPS
 
 
 class FastClock:
-    started_s = now_s = float(START_S)
+    zero_s = started_s = now_s = float(START_S)
 
     def __call__(self):
         return self.now_s
