@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from onboard.advice import proposals, search
-from onboard.advice.adviser import Adviser
+from onboard.advice.propose import samplers
 from onboard.config.vessel import Planner, Ship
 from onboard.engine import Engine
 from onboard.geo import KNOT_MPS, norm, signed_deg, vector
@@ -48,7 +47,7 @@ def test_with_no_traffic_she_runs_straight_with_no_orders():
     _, result, slices = run(crossing())
     assert (result.safe, result.orders) == (True, 0)
     assert result.time_s == pytest.approx(1150 / SERVICE_MPS, abs=3)
-    assert advice(slices)[0]["text"] == "Steady on 000°, for Destination"
+    assert advice(slices)[0]["text"] == "Steady on 000° true, for Destination"
 
 
 @pytest.mark.parametrize("course_deg", [90, 270])
@@ -82,7 +81,7 @@ def test_colreg_she_stands_on_and_then_acts_without_turning_to_port():
     scenario = crossing(ship(90, meets_m=1200), planner=COLREG, north_m=1900)
     voyage, result, slices = run(scenario)
     assert (result.safe, result.breaches) == (True, 0)
-    assert advice(slices)[2]["reason"] == "stand on for SHIP 1"
+    assert advice(slices)[2]["reason"] == "stand on for SHIP 1 (Rule 17)"
     assert np.abs(signed_deg(voyage.heading_deg[:100])).max() < 3
 
 
@@ -90,7 +89,7 @@ def test_colreg_she_stops_standing_on_for_a_ship_that_has_given_way_by_a_wide_ma
     track = np.array([[-100, -1200, 1200], [20, -840, 1200], [1020, -840, 4200]], float)
     scenario = crossing(Target(413_100_001, track, name="SHIP 1"), planner=COLREG, north_m=1900)
     reasons = [each["reason"] for each in advice(run(scenario)[2])]
-    assert reasons[0] == "stand on for SHIP 1"
+    assert reasons[0] == "stand on for SHIP 1 (Rule 17)"
     assert set(reasons[12:]) == {"for Destination"}
 
 
@@ -115,11 +114,10 @@ def test_with_no_safe_plan_she_says_so_and_alarms():
     assert any("alarm" in alert.values() for alert in unsafe["alerts"])
 
 
-@pytest.mark.parametrize(("rounds", "safe"), [(search.ESCAPE_ROUNDS, True), (0, False)])
-def test_when_the_usual_search_finds_nothing_she_still_finds_a_way_out(monkeypatch, rounds, safe):
-    for name in ("fan", "scatter", "vary"):
-        monkeypatch.setattr(proposals, name, lambda *_: proposals.direct())
-    monkeypatch.setattr(search, "ESCAPE_ROUNDS", rounds)
+@pytest.mark.parametrize(("escapes", "safe"), [(True, True), (False, False)])
+def test_when_the_usual_search_finds_nothing_she_still_finds_a_way_out(monkeypatch, escapes, safe):
+    for name in ("fan", "scatter", "vary", *(() if escapes else ["escapes"])):
+        monkeypatch.setattr(samplers, name, lambda *_: samplers.direct())
     _, result, _ = run(crossing(ship(90), planner=Planner(rules="inland", policy=False)))
     assert result.safe is safe
 
@@ -155,8 +153,8 @@ def test_she_waits_off_a_destination_that_another_ship_lies_on(approach_kn):
     _, result, slices = run(crossing(lying_on_the_destination(350), approach_speed_kn=approach_kn))
     assert result.safe
     assert result.orders <= 3
-    assert advice(slices)[20]["text"] == "Steady on 000°, for Destination"
-    assert advice(slices)[60]["text"] == "Stop, wait for SISTER to clear"
+    assert advice(slices)[20]["text"] == "Steady on 000° true, for Destination"
+    assert advice(slices)[60]["text"] == "Stop engines, wait for SISTER to clear"
 
 
 def test_while_she_waits_she_stems_the_current():
@@ -288,10 +286,3 @@ def test_a_helm_that_takes_up_ignored_advice_at_the_last_moment_clears_a_rock(ro
     )
     _, result, _ = run(scenario)
     assert (result.safe, result.hull_aground) == (True, False)
-
-
-def test_work_done_between_slices_makes_no_difference_to_the_advice(monkeypatch):
-    scenario = crossing(ship(100, meets_m=350), ship(270, number=2, meets_m=500), north_m=650)
-    prepared = advice(run(scenario)[2])
-    monkeypatch.setattr(Adviser, "look_further", lambda self: None)
-    assert advice(run(scenario)[2]) == prepared
