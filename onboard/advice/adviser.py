@@ -40,7 +40,6 @@ from onboard.picture.geometry.outlines import Outlines, outlines
 from onboard.picture.scene import Own, Scene
 
 _NEAR_M = 1000
-_BANK_WITHIN = 0.12  # of the crossing: an end that is this near the shore is at a bank
 _MOST_CROSSINGS = 24
 _LATCHED_S = 150  # the side of a later passing does not show in her course yet
 log = logging.getLogger(__name__)
@@ -98,10 +97,7 @@ class Adviser:
     def _begin(self, scene: Scene, own: Own, brief: Brief, crossing: Crossing) -> Framing:
         first = brief.leg.waypoints[0] if brief.leg else brief.berth or own
         ends = (first.lat, first.lon), (brief.destination.lat, brief.destination.lon)
-        ends_m = crossing.frame.to_metres(*zip(*ends, strict=True))
-        fairway = crossing.fairway(crossing.frame.to_metres(own.lat, own.lon))
-        by_the_shore = fairway.clearance_m(ends_m).max() < _BANK_WITHIN * norm(ends_m[0])
-        self._ship.cross(scene.time_s, crossing.frame, *ends, bool(by_the_shore))
+        self._ship.cross(scene.time_s, crossing.frame, *ends)
         self._search, self._reasons, self._sides = Search(), Reasons(), dict[int, bool]()
         self._orders.forget()
         return Framing(crossing, self._tuning, bool(self._settings.ship.double_ended))
@@ -122,7 +118,8 @@ class Adviser:
             problem, gather(problem, scene.traffic, hulls, forecast)
         )
         targets = self._duties.update(problem, targets, scene.traffic, brief, now_s)
-        verdicts, plan, q_values = self._choose(problem, targets, now_s)
+        verdicts, plan = self._choose(problem, targets, now_s)
+        q_values = partial(self._q_values, problem, targets)
 
         order = verdicts.voyages.rollouts.first_order(plan)
         if stays(scene, verdicts, plan):
@@ -148,24 +145,23 @@ class Adviser:
         self._remember(now_s, framing, choice, decision)
         return decision
 
-    def _choose(
-        self, problem: Problem, targets: Targets, now_s: float
-    ) -> tuple[Verdicts, int, dict[str, float]]:
+    def _choose(self, problem: Problem, targets: Targets, now_s: float) -> tuple[Verdicts, int]:
         orders, duties, policy = self._orders, self._duties, self._policy
         age_s = None if orders.given_s is None else now_s - orders.given_s
         bound = Commitments(
             age_s, orders.turn_deg, self._sides, duties.by_id, duties.stand_on_for_s
         )
-        if policy is None:
-            return *self._search.choose(problem, targets, bound, now_s, None), {}
-        q_values, heading_deg, speed_mps = policy.ask(problem, targets)
-        if self._settings.planner.look_ahead:
-            propose = partial(policy.propose, problem)
-            return *self._search.choose(problem, targets, bound, now_s, propose), q_values
+        if policy is None or self._settings.planner.look_ahead:
+            propose = policy and partial(policy.propose, problem)
+            return self._search.choose(problem, targets, bound, now_s, propose)
         # The policy's word stands. It is judged only to say whether it is safe.
+        _, heading_deg, speed_mps = policy.ask(problem, targets)
         leg = (heading_deg, speed_mps, 2 * SLICE_S)
         plans = Plans.join([Plans.of(Source.POLICY, leg), samplers.direct()])
-        return judge(sail(problem, plans), targets, bound, "close"), 0, q_values
+        return judge(sail(problem, plans), targets, bound, "close"), 0
+
+    def _q_values(self, problem: Problem, targets: Targets) -> dict[str, float]:
+        return self._policy.ask(problem, targets)[0] if self._policy else {}
 
     def _remember(self, now_s: float, framing: Framing, choice: Choice, decision: Decision) -> None:
         """What the next slices are to hold this plan to."""

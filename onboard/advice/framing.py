@@ -136,7 +136,7 @@ class Framing:
         cruise_mps = crossing.cruise_mps
         own_way = helm.own_way and not (leaving or self.zone or helm.answering)
         if own_way:
-            order = Way(round(start.way.heading_deg), present.speed_mps)
+            order = Way(round(present.heading_deg), present.speed_mps)
             if present.speed_mps > _LEAST_OWN_WAY * cruise_mps:
                 cruise_mps = KNOT_MPS * round(present.speed_mps / KNOT_MPS)
                 order = Way(order.heading_deg, cruise_mps)

@@ -51,6 +51,7 @@ class Problem:
     berthed: bool = False
     own_way: bool = False  # the master is steering as he thinks best
     no_way: str | None = None  # why the destination cannot be reached through the water
+    crowded_end: bool = False  # a stopped ship lies close to the destination
     waits_for: int | None = None  # the target on the destination: plans then end in a stop
 
     @property

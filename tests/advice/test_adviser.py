@@ -62,7 +62,7 @@ def test_inland_she_passes_astern_of_a_ship_from_either_side(course_deg):
     assert 10 <= abs(first["change_deg"]) <= 60
     assert slices[0].record["handover"]["state"] == "advising"
     assert slices[-1].record["handover"]["state"] == "handover_ready"
-    assert set(slices[0].why["q_values"]) == {"port", "hold", "starboard"}
+    assert set(slices[0].why["q_values"]) == {"port", "hold", "starboard", "slow"}
     assert any(c["verdict"].startswith("unsafe: SHIP 1") for c in slices[0].why["candidates"])
     assert any(signed_deg(a) < 0 < signed_deg(b) for a, b in first["unsafe_courses_deg"])
     # She goes where the plan said that she would.

@@ -88,7 +88,7 @@ def _nagging_s(voyages: Voyages) -> Array | None:
     problem, tuning = voyages.problem, voyages.tuning
     if not problem.own_way:
         return None
-    turn_deg = np.abs(signed_deg(voyages.rollouts.table[5, 0] - np.float32(problem.start[0])))
+    turn_deg = np.abs(voyages.rollouts.turns_deg[0])
     slowed = voyages.rollouts.table[6, 0] < problem.order.speed_mps - tuning.new_order_mps
     return tuning.nagging_s * ((turn_deg >= tuning.new_order_deg) | slowed)
 

@@ -43,6 +43,12 @@ def _shoal_s(voyages: Voyages) -> Array | None:
     cost_s = (
         voyages.tuning.grazing_s * grazing + (times_s[1:] - times_s[:-1]) @ (close * weight)[1:] / 2
     )
+    # A turn that is early or late moves a fast ship a long way.
+    mistimed_m = voyages.own_error_m[at] - np.float32(problem.error_m - 0.1)
+    mistimed = np.exp(
+        -np.minimum(np.maximum(clearance_m, 0) / np.maximum(mistimed_m, 0.1), 9) * 2.5
+    )
+    cost_s += voyages.tuning.squeeze_s * (mistimed * weight * (mistimed_m > 1)).max(0)
     return cost_s + (_grounding_s(voyages, soon=False) if clearance_m.min() < 0 else 0)
 
 

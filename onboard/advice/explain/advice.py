@@ -1,7 +1,7 @@
 """The chosen plan as the bridge gets it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from onboard.advice.brief import Brief
 from onboard.advice.costs.separation import ENTRY
@@ -28,7 +28,7 @@ class Choice:
     verdicts: Verdicts
     plan: int
     order: Way
-    q_values: dict[str, float]
+    q_values: Callable[[], dict[str, float]]  # worked out only if someone asks why
     number: int
     age_s: float  # of that number
     new: bool
@@ -135,7 +135,7 @@ def decide(
     return Decision(
         advice,
         unresolved={*avoided, *(passing["id"] for passing in met)},
-        why=partial(explain, verdicts, plan, reason, choice.age_s, choice.q_values, name),
+        why=lambda: explain(verdicts, plan, reason, choice.age_s, choice.q_values(), name),
         followed=choice.followed,
         threat=None if safe else reason.target_id,
         broken=broken,

@@ -1,21 +1,22 @@
 """The current along one crossing, from where own ship heads and where she goes."""
 
 import math
-from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from onboard.geo import Array, bearing_deg, norm, vector
+from onboard.advice.ownship.learning import weights
+from onboard.geo import Array, bearing_deg, vector
 
 _SHARES = np.linspace(0, 1, 13)  # the places, from one end of the crossing to the other
 _KNOTS = len(_SHARES)
 _TIDE_TURNS_S = 3000.0  # what was seen fades over this time
 _SLACK_MPS = 0.04  # anything less is compass error, leeway or noise
 _SPEED = 2 * _KNOTS  # in the state, after the current along the line and across it
+_FIT_KEPT = 0.99
 
 
-def _covariance(mps: tuple[float, float, float], banks: tuple[float, ...]) -> Array:
+def _covariance(even_mps: float, stream_mps: float, banks: tuple[float, ...]) -> Array:
     """An even part, a stream that is strongest midway between two banks, and eddies.
 
     `banks` are the shares of the line, from each end, at which a bank may be.
@@ -24,63 +25,75 @@ def _covariance(mps: tuple[float, float, float], banks: tuple[float, ...]) -> Ar
     humps = humps.clip(0) / humps.max(1, keepdims=True)
     streams = np.concatenate([slack + (1 - slack) * humps for slack in (0.1, 0.3)])
     eddies = np.exp(-(((_SHARES[:, None] - _SHARES) / 0.2) ** 2))
-    return np.tensordot(
-        np.square(mps), [1 + 0 * eddies, streams.T @ streams / len(streams), eddies], 1
-    )
+    eddy_mps = 0.03 + 0.04 * (even_mps + stream_mps)
+    return even_mps**2 + stream_mps**2 * streams.T @ streams / len(streams) + eddy_mps**2 * eddies
 
 
-@cache
-def _prior(bank_to_bank: bool) -> Array:
-    banks = (-0.03, 0.05) if bank_to_bank else (-0.1, 0.0, 0.1, 0.25)
+def _prior(even_mps: float, stream_mps: float, banks: tuple[float, ...]) -> Array:
+    """Water runs across a ferry's line more than along it."""
     prior = np.zeros((_SPEED + 1, _SPEED + 1))
-    prior[:_KNOTS, :_KNOTS] = _covariance((0.15 if bank_to_bank else 0.35, 0.15, 0.04), banks)
-    prior[_KNOTS:-1, _KNOTS:-1] = _covariance((0.15 if bank_to_bank else 0.5, 0.9, 0.06), banks)
+    prior[:_KNOTS, :_KNOTS] = _covariance(0.1 + 0.4 * even_mps, 0.15 * stream_mps, banks)
+    prior[_KNOTS:-1, _KNOTS:-1] = _covariance(even_mps, stream_mps, banks)
     return prior
 
 
+# Three kinds of water: a river from bank to bank, a stream somewhere on the way, and an even tide.
+_PRIORS = np.array(
+    [
+        _prior(0.05, 0.9, (-0.03, 0.04)),
+        _prior(0.4, 0.9, (-0.1, 0.0, 0.12, 0.25)),
+        _prior(1.0, 0.1, (0.0,)),
+    ]
+)
+
+
 class Current:
-    """A Kalman filter on the current at places along a line, and on her speed through the water.
+    """A Kalman filter for each kind of water, on the current at places along a line and on her
+    speed through the water. Each counts as far as it has foretold what was then seen.
 
     One heading shows only the part across it. The part along it follows from a speed log, from
-    another heading, or weakly from the speed that was ordered. Positions are any frame's metres,
-    given as `shares` of the line.
+    another heading, or weakly from the speed that was ordered. Places are shares of the line.
     """
 
-    def __init__(
-        self, line_deg: float, time_s: float, guess_mps: Array, bank_to_bank: bool
-    ) -> None:
+    def __init__(self, line_deg: float, time_s: float, guess_mps: Array) -> None:
         self._axes = vector(1.0, line_deg + np.array([0, 90]))
-        self._state = np.append(np.repeat(self._axes @ guess_mps, _KNOTS), 0.0)
-        self._bank_to_bank, self._prior = bank_to_bank, _prior(bank_to_bank)
-        self._doubt, self._time_s = self._prior.copy(), time_s
-        self._strongest_mps = float(norm(guess_mps))
+        state = np.append(np.repeat(self._axes @ guess_mps, _KNOTS), 0.0)
+        self._states, self._doubts = np.tile(state, (len(_PRIORS), 1)), _PRIORS.copy()
+        self._fits, self._time_s = np.zeros(len(_PRIORS)), time_s
+        self._strongest_mps = math.hypot(*guess_mps)
+        self._conclude()
 
-    @property
-    def speed_mps(self) -> float:
-        return float(self._state[_SPEED])
+    def _conclude(self) -> None:
+        parts_mps = (weights(self._fits) @ self._states[:, :-1]).reshape(2, -1)
+        self._mps = (self._axes @ np.array([1, 1j])) @ parts_mps
 
     def raw_mps(self, shares: Any) -> Array:
-        parts = [np.interp(shares, _SHARES, part) for part in self._state[:-1].reshape(2, -1)]
-        return np.array(parts).T @ self._axes
+        mps = np.interp(shares, _SHARES, self._mps)
+        return np.array([mps.real, mps.imag]).T
 
     def at_mps(self, shares: Any) -> Array:
         """Nothing, until a current has really been seen."""
         return self.raw_mps(shares) * min(max(self._strongest_mps / _SLACK_MPS - 1, 0), 1)
 
-    def elapse(self, now_s: float, gained_mps: float, error_mps: float) -> None:
-        """Let time pass, in which her speed through the water is thought to change so."""
+    def elapse(self, now_s: float, speed_error_mps: float) -> None:
+        """Let time pass, in which her speed through the water may have changed by so much."""
         kept = math.exp(-abs(now_s - self._time_s) / _TIDE_TURNS_S)
-        self._time_s, self._strongest_mps = now_s, self._strongest_mps * kept**10
-        self._state[:-1] *= kept
-        self._doubt = self._doubt * kept**2 + self._prior * (1 - kept**2)
-        self._state[_SPEED] += gained_mps
-        self._doubt[_SPEED, _SPEED] = min(self._doubt[_SPEED, _SPEED] + error_mps**2, 1e4)
+        self._time_s, self._strongest_mps = now_s, self._strongest_mps * kept**3
+        self._states[:, :-1] *= kept
+        self._doubts = self._doubts * kept**2 + _PRIORS * (1 - kept**2)
+        self._doubts[:, _SPEED, _SPEED] = np.minimum(
+            self._doubts[:, _SPEED, _SPEED] + speed_error_mps**2, 1e4
+        )
+        self._fits *= kept
+        self._mps = self._mps * kept
 
     def _measure(self, seen: Array, mps: float, error_mps: float) -> None:
-        shared = self._doubt @ seen
-        gain = shared / (seen @ shared + error_mps**2)
-        self._state += gain * (mps - seen @ self._state)
-        self._doubt -= gain[:, None] * shared
+        shared, misses_mps = self._doubts @ seen, mps - self._states @ seen
+        variances = shared @ seen + error_mps**2
+        gains = shared / variances[:, None]
+        self._states += gains * misses_mps[:, None]
+        self._doubts -= gains[..., None] * shared[:, None]
+        self._fits = _FIT_KEPT * self._fits - (misses_mps**2 / variances + np.log(variances)) / 2
 
     def measure_speed(self, mps: float, error_mps: float) -> None:
         self._measure(np.arange(_SPEED + 1) == _SPEED, mps, error_mps)
@@ -96,18 +109,20 @@ class Current:
         for way, own, error_mps in ((abeam, 0, abeam_error_mps), (ahead, 1, 0.06)):
             seen = np.append((self._axes @ way)[:, None] * near, own)
             self._measure(seen, ground_mps @ way, error_mps)
-        seen_mps = float(norm(self.raw_mps(share))) - 0.012 * speed_mps
+        self._conclude()
+        seen_mps = abs(near @ self._mps) - 0.012 * speed_mps
         self._strongest_mps = max(self._strongest_mps, seen_mps)
 
     def learned(self) -> dict[str, Any]:
+        state = (weights(self._fits) @ self._states).round(2).tolist()
         line_deg = round(float(bearing_deg(self._axes[0])), 1)
-        state = {"time_s": self._time_s, "mps": self._state.round(2).tolist()}
-        return {"line_deg": line_deg, "bank_to_bank": self._bank_to_bank, **state}
+        return {"line_deg": line_deg, "time_s": self._time_s, "mps": state}
 
     @classmethod
-    def restored(cls, learned: dict[str, Any]) -> "Current":
-        current = cls(learned["line_deg"], learned["time_s"], np.zeros(2), learned["bank_to_bank"])
-        current._state = np.reshape(learned["mps"], current._state.shape).astype(float)
-        current._doubt *= 0.25
-        current._strongest_mps = float(np.abs(current._state[:-1]).max())
+    def restored(cls, learned: dict[str, Any]) -> Self:
+        current = cls(learned["line_deg"], learned["time_s"], np.zeros(2))
+        current._states[:] = learned["mps"]
+        current._doubts *= 0.25
+        current._conclude()
+        current._strongest_mps = float(np.abs(current._mps).max())
         return current

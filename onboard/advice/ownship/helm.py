@@ -14,6 +14,7 @@ from onboard.motion import Handling
 _ASKED_DEG, _ASKED_MPS = 3.0, 0.15  # a slice in which less is expected of her shows nothing
 _ANSWERED = 0.25  # the share of what was expected that counts as an answer
 _SMARTLY = 0.55  # and as a turn made to order, rather than one of the master's own
+_HARD_OVER = 0.8  # of her full rate of turn
 _REAL_TURN_DEG = 12.0
 _UNASKED_MPS = 1.0  # speed gained beyond every order
 _MOST_DELAYS = 3.5  # of the usual: no helm that follows is later
@@ -100,9 +101,12 @@ class Helm:
         elif on_heading:
             self.following |= self._speed_taken or on_speed
 
-        smartly = made is not None and made > _SMARTLY
+        smartly = abs(asked_deg) > _ASKED_DEG / 3 and turned_deg / asked_deg > _SMARTLY
+        hard_over = abs(handling.turning_s(turned_deg)) > _HARD_OVER * SLICE_S
+        if self.answering and smartly and hard_over and on_speed:
+            self.own_way = False  # he is doing as he was asked
         if self.answering and on_heading and abs(turned_deg) < 1:
-            self.own_way &= not on_speed  # he has come to what he was asked for
+            self.own_way &= not on_speed
             self.answering = False
         elif not (self.answering and on_heading):
             self.answering = smartly and (self.answering or abs(to_turn_deg) > _REAL_TURN_DEG)

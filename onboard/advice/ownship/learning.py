@@ -27,9 +27,9 @@ def _log_prior(values: Array, usual: float, spread: float) -> Array:
     return -2 * np.log1p((np.log(values / usual) / spread) ** 2 / 3)
 
 
-def _weights(log_weights: Array) -> Array:
-    weights = np.exp(log_weights - log_weights.max())
-    return weights / weights.sum()
+def weights(log_weights: Array) -> Array:
+    likelihoods = np.exp(log_weights - log_weights.max())
+    return likelihoods / likelihoods.sum()
 
 
 @dataclass
@@ -90,8 +90,8 @@ class Learner:
         if self._turn is not None:
             fit = _KEPT * fit + np.log(np.exp(-self._turn.misfit).sum(0) + 1e-30)
         turns, slides = (
-            _weights(self._turn_prior + fit),
-            _weights(self._lag_prior + self._slide_fit),
+            weights(self._turn_prior + fit),
+            weights(self._lag_prior + self._slide_fit),
         )
         yaw_s, slide_s = float(turns.sum(0) @ _LAGS_S), float(slides @ _LAGS_S)
         self._lag_variance = float(turns.sum(0) @ (_LAGS_S - yaw_s) ** 2)
@@ -195,7 +195,7 @@ class Learner:
         self._turn, self._turn_fit = None, self._latest_fit - self._latest_fit.max()
         if not np.ndim(turn.misfit):
             return
-        onsets = _weights(self._turn_prior - turn.misfit).sum((1, 2))
+        onsets = weights(self._turn_prior - turn.misfit).sum((1, 2))
         delay_s = max(turn.steady_s + float(onsets @ _ONSETS_S) - turn.given_s, 0)
         usual_s = self._delay_s.value
         late = delay_s > usual_s + 1.5 * math.sqrt(self._delay_variance.value)

@@ -48,18 +48,14 @@ class OwnShip:
         late = not (self.helm.following or self.helm.own_way)
         return math.hypot(self.learner.timing_error_s, late * SLICE_S)
 
-    def cross(
-        self, now_s: float, frame: Frame, origin: Place, destination: Place, bank_to_bank: bool
-    ) -> None:
+    def cross(self, now_s: float, frame: Frame, origin: Place, destination: Place) -> None:
         """Begin a crossing. Positions are in `frame` from now on."""
         ends = tuple(sorted((origin, destination)))
         self._first_m, last_m = frame.to_metres(*zip(*ends, strict=True))
         line_m = last_m - self._first_m
         self._per_m = line_m / max(line_m @ line_m, 1.0)
         known = self._currents.pop(ends, None)
-        self._current = known or Current(
-            float(bearing_deg(line_m)), now_s, self.current_mps, bank_to_bank
-        )
+        self._current = known or Current(float(bearing_deg(line_m)), now_s, self.current_mps)
         self._currents[ends] = self._current
         if len(self._currents) > _MOST_CROSSINGS:
             del self._currents[next(iter(self._currents))]
@@ -131,7 +127,7 @@ class OwnShip:
         ahead_mps, abeam_mps = float(through_mps @ ahead), float(through_mps @ abeam)
         ordered_mps = self.helm.settled_speed_mps(now_s)
         if by_eye or (own.speed_mps < _DRIFTING_MPS and ordered_mps is None):
-            current.elapse(now_s, 0, 100)
+            current.elapse(now_s, 100)
             return max(ahead_mps, 0) * (own.speed_mps > _DRIFTING_MPS / 3), 0.0
 
         speed_mps = math.hypot(ahead_mps, abeam_mps) * (ahead_mps > 0)
@@ -140,11 +136,11 @@ class OwnShip:
             # She is at her ordered speed, less what a turn takes off.
             turning = min(abs(swing_deg_s) + abs(slide_deg) / 4, 3)
             steady = abs(own.speed_mps - before.speed_mps) < 0.1 and turning < 0.4
-            current.elapse(now_s, 0, 0.05 + (0 if steady else 0.3))
+            current.elapse(now_s, 0.05 + (0 if steady else 0.3))
             if steady and abs(expected[0].speed_mps - ordered_mps) < max(0.35 * ordered_mps, 1.5):
                 current.measure_speed(ordered_mps, 0.3)
         else:
-            current.elapse(now_s, 0, 100)
+            current.elapse(now_s, 100)
         if own.water_speed_mps is not None:
             current.measure_speed(own.water_speed_mps, 0.1 + 0.02 * own.speed_mps)
         error_deg = 2 * slide_error_deg + 0.3 * abs(slide_deg) + abs(swing_deg_s)

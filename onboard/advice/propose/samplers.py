@@ -7,10 +7,11 @@ import numpy as np
 from onboard.advice.problem import Problem
 from onboard.advice.rollout.plans import DURATION, HEADING, HOME, LEGS, SPEED, Plans, Source
 from onboard.events import SLICE_S
-from onboard.geo import Array
+from onboard.geo import Array, bearing_deg, norm
 from onboard.motion import FULL_STEERAGE_MPS
 
 _CARRIED_ON_S = 30
+_OFF_CENTRE = 0.65  # of the arrival radius
 _FAN_DEG = np.array([9, 17, 26, 37, 50, 66, 86])
 _FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66])
 
@@ -32,7 +33,7 @@ def direct() -> Plans:
 
 def carry_on(problem: Problem) -> Plans:
     """What the master is doing, for a little longer."""
-    return Plans.of(Source.MASTER, (problem.start.heading_deg, problem.full_mps, _CARRIED_ON_S))
+    return Plans.of(Source.MASTER, (problem.order.heading_deg, problem.full_mps, _CARRIED_ON_S))
 
 
 def waits(problem: Problem, rng: np.random.Generator) -> Plans:
@@ -64,14 +65,17 @@ def fan(problem: Problem, rng: np.random.Generator, wait_s: float = 0) -> Plans:
 
 
 def escapes(problem: Problem, rng: np.random.Generator) -> Plans:
-    """Hard turns all round the compass, at each speed, and then a stop or the way home."""
+    """Hard turns all round the compass, at each speed, and then a stop or the way home. And
+    simply waiting where she is."""
     service, scale = problem.full_mps, problem.time_scale
     courses = problem.start.heading_deg + np.arange(-165, 166, 22) + rng.uniform(-11, 11)
     speeds = np.append(_slower_speeds(problem)[1:2], service)
     lasting_s = np.array([20, 45, 80, 140]) * scale * rng.uniform(0.8, 1.2)
     turn = courses[:, None, None, None], speeds[:, None, None], lasting_s[:, None]
     wait = HOME, _slower_speeds(problem)[0], np.array([0, 70, 150]) * scale
-    return Plans.of(Source.SEARCH, turn, wait)
+    stem = bearing_deg(-problem.current_mps), norm(problem.current_mps), problem.times_s[-1]
+    waiting = [Plans.of(Source.SEARCH, stem)] * problem.crossing.planner.speed_advice
+    return Plans.join([Plans.of(Source.SEARCH, turn, wait), *waiting])
 
 
 def scatter(problem: Problem, rng: np.random.Generator, count: int) -> Plans:
@@ -87,7 +91,7 @@ def scatter(problem: Problem, rng: np.random.Generator, count: int) -> Plans:
     legs[::3, :2, DURATION] *= 0.7
     legs[: count // 5, 0, :DURATION] = problem.order
     legs[-count // 5 :, 0, :DURATION] = HOME, 0 if problem.berthed else service
-    return Plans.tidy(legs, Source.SEARCH)
+    return Plans.tidy(legs, Source.SEARCH, _other_aims(problem, np.zeros(count), rng))
 
 
 def vary(problem: Problem, parents: Plans, rng: np.random.Generator, count: int) -> Plans:
@@ -124,4 +128,13 @@ def vary(problem: Problem, parents: Plans, rng: np.random.Generator, count: int)
     legs[rows, 0, SPEED] = np.where(kind[rows] > 0.82, speeds[rows, 0], problem.order.speed_mps)
     legs[rows, 0, DURATION] = 5 + 0.25 * span_s * timing[rows] ** 2
     legs[rows, 1, DURATION] -= legs[rows, 0, DURATION] * (picks[1, rows, 0] < 0.6)
-    return Plans.tidy(legs, children.source)
+    return Plans.tidy(legs, children.source, _other_aims(problem, children.aim, rng))
+
+
+def _other_aims(problem: Problem, aims: Array, rng: np.random.Generator) -> Array:
+    if not problem.crowded_end:
+        return 0 * aims
+    others = (
+        _OFF_CENTRE * np.exp(2j * np.pi * rng.random(len(aims))) * (rng.random(len(aims)) < 0.8)
+    )
+    return np.where(rng.random(len(aims)) < 0.3, others, aims)

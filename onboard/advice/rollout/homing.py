@@ -84,7 +84,7 @@ def _trimmed(problem: Problem, wanted_deg: Array, ordered_deg: Array, will_do_de
     )
 
 
-def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
+def homing_leg(problem: Problem, state: State, place_m: Array, last_aim_m: Array) -> Leg:
     """The next leg for each plan. `place_m` is where she is over the ground."""
     if problem.waits_for is not None:
         return _waiting(problem, state)
@@ -94,8 +94,13 @@ def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
     # She must start a turn before the corner, so the aim is taken from a little ahead of her.
     lead_m = 0.3 * handling.circle_m(speed) + speed * (SLICE_S / 2)
     aim = problem.guide.aim(place_m + pair(lead_m * sin, lead_m * cos))
-    last, (x, y) = norm(aim) < 1, (aim - place_m).T
+    last = norm(aim) < 1
+    x, y = (aim + last[:, None] * last_aim_m - place_m).T
     range_m = np.hypot(x, y)
+    # How far short of the aim she enters the arrival radius.
+    beyond_m = (x * last_aim_m[:, 0] + y * last_aim_m[:, 1]) / (range_m + 1e-3)
+    abeam_m2 = np.maximum(last_aim_m[:, 0] ** 2 + last_aim_m[:, 1] ** 2 - beyond_m**2, 0)
+    short_m = beyond_m + np.sqrt(radius_m**2 - abeam_m2)
     set_east, set_north = problem.currents_mps[-1]
     wanted, holds_m = _speed(
         problem, state, place_m, (x * set_east + y * set_north) / (range_m + 1)
@@ -126,12 +131,12 @@ def homing_leg(problem: Problem, state: State, place_m: Array) -> Leg:
     course = state.heading_deg + np.copysign(turn_deg, across)
     arc_m = circle_m * turn * (1 + handling.turn_loss)
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + arc_m
-    will_do_deg = np.degrees(_NEAR_ENOUGH * radius_m) * last / (range_m + 1)
+    will_do_deg = np.degrees(_NEAR_ENOUGH * (radius_m - np.sqrt(abeam_m2))) * last / (range_m + 1)
     will_do_deg = np.minimum(np.maximum(will_do_deg, _TRIM_DEG), _WIDEST_DEG)
     course = _trimmed(problem, course, state.ordered_deg, will_do_deg)
 
-    run_m = np.maximum(range_m - np.where(last, radius_m, lead_m), 0)
-    arrives = last & (reaches | (range_m < radius_m)) & (run_m <= holds_m)
+    run_m = np.maximum(range_m - np.where(last, short_m, lead_m), 0)
+    arrives = last & (reaches | (range_m < short_m)) & (run_m <= holds_m)
     run_m = np.minimum(run_m, holds_m) * through_m / (range_m + 1e-3)
     run_m -= handling.turn_lag_s * (handling.speed_after_m(speed, wanted, run_m) - speed)
     seconds = handling.running_s(speed, wanted, np.maximum(run_m, 0))

@@ -27,9 +27,12 @@ class Source(IntEnum):
 class Plans:
     legs: Array  # (plans, LEGS, 3): heading, speed through the water, duration (0 if unused)
     source: Array
+    # The point that each steers for at the last, in arrival radii from the destination: east, and
+    # north as the imaginary part. A ship may lie so near that only one side is open.
+    aim: Array
 
     @classmethod
-    def tidy(cls, legs: Array, source: Any) -> Self:
+    def tidy(cls, legs: Array, source: Any, aim: Any = 0) -> Self:
         """Round to whole degrees and slices, join like legs, and move the unused to the end."""
         legs = legs.astype(np.float32)
         legs[..., HEADING] = np.rint(legs[..., HEADING])
@@ -42,7 +45,7 @@ class Plans:
             leg[:, DURATION] -= moved_s
         used_first = np.argsort(legs[..., DURATION] == 0, axis=1, kind="stable")
         legs = legs[np.arange(len(legs))[:, None], used_first[:, :LEGS]]
-        return cls(legs, np.full(len(legs), source, np.int8))
+        return cls(legs, np.full(len(legs), source, np.int8), np.full(len(legs), aim, np.complex64))
 
     @classmethod
     def of(cls, source: Source, *legs: tuple[Any, Any, Any]) -> Self:
@@ -56,8 +59,8 @@ class Plans:
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
-        legs, sources = zip(*((part.legs, part.source) for part in parts), strict=True)
-        return cls(np.concatenate(legs), np.concatenate(sources))
+        arrays = zip(*((part.legs, part.source, part.aim) for part in parts), strict=True)
+        return cls(*map(np.concatenate, arrays))
 
     @cached_property
     def used(self) -> Array:
@@ -68,12 +71,12 @@ class Plans:
         return len(self.legs)
 
     def __getitem__(self, rows: Any) -> Self:
-        return type(self)(self.legs[rows], self.source[rows])
+        return type(self)(self.legs[rows], self.source[rows], self.aim[rows])
 
     def within(self, most_mps: float) -> Self:
         legs = self.legs.copy()
         np.minimum(legs[..., SPEED], most_mps, out=legs[..., SPEED])
-        return type(self)(legs, self.source)
+        return type(self)(legs, self.source, self.aim)
 
     def after(self, seconds: float, *, berthed: bool = False) -> Self:
         """What is left of each plan. At the berth, only a wait runs down."""
@@ -83,4 +86,4 @@ class Plans:
             run_s = np.minimum(legs[:, :1, DURATION] * (legs[:, :1, SPEED] == 0), seconds)
         ends_s = np.maximum(np.cumsum(legs[..., DURATION], axis=1) - run_s, 0)
         legs[..., DURATION] = np.minimum(legs[..., DURATION], ends_s)
-        return self.tidy(legs, self.source)
+        return self.tidy(legs, self.source, self.aim)

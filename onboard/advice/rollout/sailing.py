@@ -93,7 +93,10 @@ def hold(problem: Problem, headings_deg: Array, speed_mps: float) -> Rollouts:
     legs[:, 0] = 0, speed_mps, horizon_s
     table[5, 0] = legs[:, 0, HEADING] = headings_deg
     ends_s = np.full(count, horizon_s)
-    plans, sailed = Plans(legs, np.full(count, Source.SEARCH)), np.ones((1, count), bool)
+    plans, sailed = (
+        Plans(legs, np.full(count, Source.SEARCH), np.zeros(count)),
+        np.ones((1, count), bool),
+    )
     return Rollouts(problem, plans, table, sailed, ~sailed, ends_s, ends_s, 0 * ends_s)
 
 
@@ -104,6 +107,7 @@ def sail(problem: Problem, plans: Plans) -> Rollouts:
     state = State(*np.repeat(np.array(first, np.float32)[:, None], count, axis=1))
     arrived, own_legs = np.zeros(count, bool), int(plans.used.max())
     moored_s = _moored_s(problem, plans)
+    last_aim_m = np.float32(problem.arrival_radius_m) * pair(plans.aim.real, plans.aim.imag)
     table, sailed, homing = [], [], []
 
     def place_m() -> Array:
@@ -121,7 +125,7 @@ def sail(problem: Problem, plans: Plans) -> Rollouts:
         free = (seconds > 0) & (n < own_legs)
         home, arrives = ~free | np.isnan(course), np.zeros(count, bool)
         if (home & going).any():
-            leg = homing_leg(problem, state, place_m())
+            leg = homing_leg(problem, state, place_m(), last_aim_m)
             course = np.where(home, leg.heading_deg, course)
             eased = free & (wanted < leg.speed_mps - 0.01)
             wanted = np.where(home & ~eased, leg.speed_mps, wanted)

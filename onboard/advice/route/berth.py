@@ -32,11 +32,18 @@ def backing_out(
 def allow_for_occupant(problem: Problem, targets: Targets) -> tuple[Problem, Targets]:
     """A target on the destination is expected to leave, until it is time to stop for her."""
     outlines = targets.outlines
-    within_m: Array = outlines.domain_m - problem.arrival_radius_m  # no waypoint can be reached
+    within_m: Array = (
+        outlines.domain_m - 0.7 * problem.arrival_radius_m
+    )  # no waypoint can be reached
     if problem.crossing.berthing:  # the two hulls would touch
         within_m = np.maximum(2 * outlines.half_beam_m, problem.beam_m)
     stopped = norm(targets.velocity_mps) < 2 * STOPPED_MPS
-    occupies = (norm(targets.track_m[:, 0]) < within_m) & stopped
+    off_m = norm(targets.track_m[:, 0])
+    if (
+        stopped & (off_m < outlines.reach_m(problem.length_m) + 2 * problem.arrival_radius_m)
+    ).any():
+        problem = replace(problem, crowded_end=True)
+    occupies = (off_m < within_m) & stopped
     if not occupies.any():
         return problem, targets
 

@@ -69,7 +69,7 @@ def grade(distance_m: Array, domain_m: Array, policy_radius_m: Array) -> Array:
     return 3 - (distance_m < np.maximum(policy_radius_m, domain_m)) - (distance_m < domain_m)
 
 
-def aspect(position_m: Array, own_deg: Array, target_deg: Array) -> Array:
+def aspect(position_m: Array, own_deg: Array | float, target_deg: Array) -> Array:
     """The meeting under COLREG Rules 13 to 15, from the two headings, as `Encounter` values."""
     line_deg = bearing_deg(position_m)
     off_own_bow, off_her_bow = (

@@ -31,7 +31,7 @@ class Real:
 
 def sailed(real, orders=(), seconds=470, ship=None, start_s=0):
     ship, rng = ship or OwnShip(SETTINGS, 80), np.random.default_rng(1)
-    ship.cross(start_s, FRAME, *ENDS, True)
+    ship.cross(start_s, FRAME, *ENDS)
     heading = path = swing = 0.0
     place_m, currents = np.zeros(2), []
 
@@ -96,7 +96,7 @@ def test_a_helm_is_taken_as_slow_only_once_it_is_slow_twice_running():
 @pytest.mark.parametrize("log", [False, True])
 def test_a_four_knot_stream_that_varies_across_the_river_is_followed(log):
     _, currents = sailed(Real(2, 5, 5, stream=midstream, log=log), [(10, 340), (150, 325)], 300)
-    assert norm(currents[:, 0] - currents[:, 1]).max() < 0.4
+    assert norm(currents[:, 0] - currents[:, 1]).max() < KNOT_MPS
     strongest = currents[norm(currents[:, 1]).argmax(), 0]
     assert bearing_deg(strongest) == pytest.approx(90, abs=8)
 

@@ -43,7 +43,7 @@ def test_rotation_and_changing_places_alter_nothing(place, own, her, turn_deg):
     assert solve(turn_deg) == approx(solve(0), rel=1e-6, abs=1e-4, nan_ok=True)
 
 
-@pytest.mark.parametrize(("lat", "lon"), [(0, 0), (-45, 170), (60, 179.9995), (78, -179.9995)])
+@pytest.mark.parametrize(("lat", "lon"), [(0, 1), (-45, 170), (60, 179.9995), (78, -179.9995)])
 @given(st.tuples(st.floats(200, 1852), angles), motions, motions)
 def test_from_sentences_it_agrees_with_geodesics_anywhere(lat, lon, place, own, her):
     earth = Geod(ellps="WGS84")
