@@ -12,7 +12,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from onboard.engine import Engine
-from onboard.events import SLICE_S, Line
+from onboard.events import SLICE_S, Command, Line
 from onboard.geo import KNOT_MPS, Frame, vector
 from onboard.nmea import encode
 from onboard.outputs.display import Display
@@ -110,6 +110,7 @@ class Station:
         self._ships, self._time_s = ships, START_S
         before = range(START_S - WARM_UP_S, START_S)
         self.engine.recall(Line("log", text, t) for t in before for text in sentences(t, ships))
+        self.engine.feed(Command("destination", "North"))
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self.display = Display(settings, self.engine, self._obey)
