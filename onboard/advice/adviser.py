@@ -139,7 +139,7 @@ class Adviser:
         age_s = now_s - (orders.given_s or now_s)
         choice = Choice(
             verdicts, plan, order, q_values, orders.number, age_s, new, zone, framing.backing,
-            followed=followed and not by_eye, settled_mps=settled_mps,
+            followed=followed and not by_eye, own_way=ship.helm.own_way, settled_mps=settled_mps,
         )  # fmt: skip
         decision = decide(scene, brief, hulls, choice, self._reasons)
         self._remember(now_s, framing, choice, decision)
@@ -152,7 +152,7 @@ class Adviser:
             age_s, orders.turn_deg, self._sides, duties.by_id, duties.stand_on_for_s
         )
         if policy is None or self._settings.planner.look_ahead:
-            propose = policy and partial(policy.propose, problem)
+            propose = partial(policy.propose, problem) if policy else None
             return self._search.choose(problem, targets, bound, now_s, propose)
         # The policy's word stands. It is judged only to say whether it is safe.
         _, heading_deg, speed_mps = policy.ask(problem, targets)

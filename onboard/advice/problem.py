@@ -52,7 +52,8 @@ class Problem:
     own_way: bool = False  # the master is steering as he thinks best
     no_way: str | None = None  # why the destination cannot be reached through the water
     crowded_end: bool = False  # a stopped ship lies close to the destination
-    waits_for: int | None = None  # the target on the destination: plans then end in a stop
+    occupant: int | None = None  # the target that lies on the destination
+    waits: bool = False  # for her to leave it: plans then end in a stop
 
     @property
     def length_m(self) -> float:

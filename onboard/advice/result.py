@@ -89,6 +89,7 @@ class Decision:
     unresolved: set[int]  # ids of the ships still to be passed, or kept clear of
     why: Callable[[], Why]  # worked out only if someone asks
     followed: bool = False  # own ship is doing as the plan says
+    own_way: bool = False  # the master steers as he thinks best, so the plan may never be sailed
     threat: int | None = None  # with no safe plan, the ship that comes closest
     broken: frozenset[int] = frozenset()  # ships whose agreed passing is no longer safe
 

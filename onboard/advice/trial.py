@@ -97,7 +97,7 @@ def unsafe_courses_deg(
     ground_mps = along_mps + np.sqrt(np.maximum(speed_mps**2 - across_squared, 0))
     headings_deg = bearing_deg(_RING * ground_mps[:, None] - current_mps)
     voyages = _held(problem, traffic, outlines, (headings_deg, speed_mps), current_mps, "usual")
-    unsafe = _entered(voyages).any(0) if len(voyages.targets) else np.zeros(len(_RING), bool)
+    unsafe = _entered(voyages).max(0, initial=False) if len(voyages.targets) else _RING_DEG < 0
     if problem.crossing.charted:
         # A course that brings her in does not go on to the quay.
         there = voyages.off_m < problem.arrival_radius_m + norm(

@@ -28,7 +28,8 @@ class Tuning:
     usual_economy: float = 0.7  # the economy weight at which no wider berth is asked for
     # Crossing ahead
     bow_cut_s: float = 200
-    bow_margin_s: float = 9  # of her run, beyond the room that she is owed
+    bow_margin_s: float = 12  # of her run, either side of the room that she is owed
+    bow_shaved: float = 0.4  # the share of that cost for leaving exactly that room
     against_habit_s: float = 3  # passing ahead, with room, where masters pass astern
     casting_off_s: float = 25  # how long leave to go must stay good
     # Water

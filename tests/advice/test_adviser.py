@@ -153,7 +153,7 @@ def test_she_waits_off_a_destination_that_another_ship_lies_on(approach_kn):
     _, result, slices = run(crossing(lying_on_the_destination(350), approach_speed_kn=approach_kn))
     assert result.safe
     assert result.orders <= 3
-    assert advice(slices)[20]["text"] == "Steady on 000° true, for Destination"
+    assert advice(slices)[20]["reason"] == "for Destination, where SISTER still lies"
     assert advice(slices)[60]["text"] == "Stop engines, wait for SISTER to clear"
 
 

@@ -24,7 +24,9 @@ def _bow_s(voyages: Voyages) -> Array | None:
     if not len(targets):
         return None
     spare_s, trust = room_to_spare_s(voyages)
-    cut = (1 - spare_s / tuning.bow_margin_s).clip(0, 1) + (-spare_s / 80).clip(0, 1)
+    cut = np.interp(
+        spare_s, [-80, -tuning.bow_margin_s, 0, tuning.bow_margin_s], [2, 1, tuning.bow_shaved, 0]
+    )
     if problem.berthed:  # nor may the gap close as she casts off, unless she has been cleared
         closing = (1.4 - spare_s / tuning.casting_off_s).clip(0, 1)
         closing[:, HELD] *= voyages.rollouts.legs.ordered_mps[0, HELD] == 0

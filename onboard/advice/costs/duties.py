@@ -70,7 +70,7 @@ def _not_standing_on_s(voyages: Voyages) -> Array | None:
     count = min(len(slowed), len(legs.time_s))
     acts = (~rollouts.homing[:count] | slowed[:count]) & rollouts.sailed[:count]
     early = acts & (legs.time_s[:count] - problem.start_s < for_s)
-    return voyages.tuning.not_standing_on_s * early.any(0)
+    return voyages.tuning.not_standing_on_s * early.max(0)
 
 
 def _unseen_s(voyages: Voyages) -> Array | None:

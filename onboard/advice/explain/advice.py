@@ -35,13 +35,14 @@ class Choice:
     zone: Terminal | None
     backing: bool
     followed: bool
+    own_way: bool
     settled_mps: float | None  # the last speed ordered, if she has had time to reach it
 
 
 def stays(scene: Scene, verdicts: Verdicts, plan: int) -> bool:
     """Whether there is no saying when she may leave the berth."""
     problem = verdicts.voyages.problem
-    held = scene.blind or not verdicts.safe[plan] or problem.waits_for is not None
+    held = scene.blind or not verdicts.safe[plan] or problem.waits
     return problem.berthed and bool(held)
 
 
@@ -137,6 +138,7 @@ def decide(
         unresolved={*avoided, *(passing["id"] for passing in met)},
         why=lambda: explain(verdicts, plan, reason, choice.age_s, choice.q_values(), name),
         followed=choice.followed,
+        own_way=choice.own_way,
         threat=None if safe else reason.target_id,
         broken=broken,
     )

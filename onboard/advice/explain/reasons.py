@@ -36,6 +36,12 @@ class Reason(NamedTuple):
     rule: str | None = None
 
 
+class _Said(NamedTuple):
+    side: Side
+    anticlockwise: bool
+    to_starboard: bool  # of her course, own ship was, when that was first said
+
+
 def threat(verdicts: Verdicts, plan: int) -> int | None:
     """The row of the target that an unsafe plan comes nearest to."""
     entries_s = verdicts.parts_s.get(separation.ENTRY)
@@ -82,7 +88,7 @@ class Reasons:
 
     def __init__(self) -> None:
         self._cause: int | None = None
-        self._sides: dict[int, tuple[Side, bool]] = {}
+        self._sides: dict[int, _Said] = {}
 
     def passings(self, verdicts: Verdicts, plan: int, *, new_order: bool) -> list[Passing]:
         voyages, saved = verdicts.voyages, savings_s(verdicts, plan)
@@ -91,15 +97,24 @@ class Reasons:
         met, rows = passings(voyages, plan, named), voyages.targets.ids.tolist()
         before, self._sides = self._sides, {}
         for passing in met:
-            row = rows.index(passing["id"])
-            way_round = bool(voyages.passes.anticlockwise[row, plan])
-            side, was = before.get(passing["id"], (passing["side"], None))
-            if was == way_round and side != passing["side"] and not new_order:
+            row, said = rows.index(passing["id"]), before.get(passing["id"])
+            passes = voyages.passes
+            now = _Said(passing["side"], passes.anticlockwise[row, plan], passes.to_starboard[row])
+            if (
+                said
+                and said.side != now.side
+                and said.anticlockwise == now.anticlockwise
+                and not new_order
+            ):
                 # Once own ship has crossed her course, "ahead" or "astern" still says how.
-                crossed = side in _CROSSING and passing["side"] not in _CROSSING
-                if (crossed and passing["in_s"]) or side == voyages.passes.one(row, plan).hand:
-                    passing["side"] = side
-            self._sides[passing["id"]] = passing["side"], way_round
+                crossed = said.side in _CROSSING and said.to_starboard != now.to_starboard
+                abeam = 0 < passing["in_s"] < voyages.ends_s[plan]
+                if abeam and (
+                    (crossed and now.side not in _CROSSING)
+                    or said.side == passes.one(row, plan).hand
+                ):
+                    passing["side"], now = said.side, said
+            self._sides[passing["id"]] = said if said and said[:2] == now[:2] else now
         greatest = max(by_target, key=lambda ship: by_target[ship], default=None)
         if self._cause not in self._sides or (
             new_order
@@ -128,8 +143,8 @@ class Reasons:
             ship, duty = next(each for each in bound.duties.items() if each[1].stands_on)
             said = ", who has agreed to keep clear" * duty.agreed
             return Reason(f"stand on for {name(ship)}{said}", ship, duty.rule and "17")
-        if problem.waits_for is not None and (homing or not order.speed_mps):
-            return Reason(f"wait for {name(problem.waits_for)} to clear", problem.waits_for)
+        if problem.occupant is not None and problem.waits and (homing or not order.speed_mps):
+            return Reason(f"wait for {name(problem.occupant)} to clear", problem.occupant)
 
         saved, destination = savings_s(verdicts, plan), problem.crossing.destination.name
         greatest = max(saved, key=lambda cause: saved[cause], default=None)
@@ -139,6 +154,10 @@ class Reasons:
             return self._passing(verdicts, plan, passing, name)
         if isinstance(greatest, int):
             return Reason(f"keep clear of {name(greatest)}", greatest)
+        if problem.occupant is not None:
+            return Reason(
+                f"for {destination}, where {name(problem.occupant)} still lies", problem.occupant
+            )
         if slowed and not verdicts.plans.used[plan]:
             return Reason(f"approach to {destination}")
         near = [p for p in met if p["gap_m"] < problem.domain_m or p["id"] in bound.duties]

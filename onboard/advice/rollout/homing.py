@@ -86,7 +86,7 @@ def _trimmed(problem: Problem, wanted_deg: Array, ordered_deg: Array, will_do_de
 
 def homing_leg(problem: Problem, state: State, place_m: Array, last_aim_m: Array) -> Leg:
     """The next leg for each plan. `place_m` is where she is over the ground."""
-    if problem.waits_for is not None:
+    if problem.waits:
         return _waiting(problem, state)
     handling, radius_m, speed = problem.handling, problem.arrival_radius_m, state.speed_mps
     angle = np.radians(state.heading_deg)

@@ -55,8 +55,8 @@ class Rollouts:
         for start_s in self.table[0, 1:]:
             leg += times_s > start_s
         legs = self.table.reshape(7, -1).take(leg * plans + np.arange(plans), axis=1)
-        seconds = np.maximum(times_s - legs[0], 0)
-        heading, speed, east, north = problem.handling.advance(*legs[3:], seconds)
+        way, seconds = (legs[3], legs[4], legs[5], legs[6]), np.maximum(times_s - legs[0], 0)
+        heading, speed, east, north = problem.handling.advance(*way, seconds)
         east, north = east + legs[1], north + legs[2]
         # Until the first leg starts, she is on her way to where it does.
         moored_s = _moored_s(problem, self.plans)

@@ -49,6 +49,6 @@ def allow_for_occupant(problem: Problem, targets: Targets) -> tuple[Problem, Tar
 
     speed_mps = max(problem.cruise_mps, problem.start.speed_mps)
     stopping_m = problem.handling.stopping_m(speed_mps) + 2 * SLICE_S * speed_mps
-    if norm(problem.start_m) > stopping_m + _STAND_OFF_DOMAINS * problem.domain_m:
-        return problem, targets[~occupies]
-    return replace(problem, waits_for=int(targets.ids[occupies.argmax()])), targets
+    waits = norm(problem.start_m) < stopping_m + _STAND_OFF_DOMAINS * problem.domain_m
+    problem = replace(problem, occupant=int(targets.ids[occupies.argmax()]), waits=bool(waits))
+    return problem, targets if waits else targets[~occupies]

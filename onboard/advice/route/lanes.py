@@ -30,7 +30,7 @@ class Lanes:
         areas = [(area, direction_deg) for area, direction_deg in areas if area.intersects(window)]
         self._low_m, self._cell_m = low_m, float((high_m - low_m).max()) / _CELLS
         self._which = np.zeros((_CELLS + 1, _CELLS + 1), np.intp)
-        table = [(0.0, 0.0, 0.0, 0.0)]  # for the water outside them all
+        table: list[tuple[float, ...]] = [(0.0, 0.0, 0.0, 0.0)]  # for the water outside them all
         for area, direction_deg in sorted(areas, key=lambda lane: -lane[0].area):
             west, south, east, north = self._cell(np.reshape(area.bounds, (2, 2))).ravel()
             cells = np.mgrid[west : east + 1, south : north + 1]

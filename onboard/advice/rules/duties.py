@@ -75,7 +75,9 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
     # Her length counts as far as she presents it to own ship's relative track.
     broadside = np.abs(cpa.cross(outlines.ahead, relative)) / (norm(relative) + 1e-6)
     risk_m = _RISK_SIZES * targets.size_m + broadside * outlines.stern_m + _RISK_PER_M * range_m
-    entries_s = cpa.time_to_enter(*position_m.T, relative[..., 0], relative[..., 1], risk_m)
+    entries_s = cpa.time_to_enter(
+        position_m[:, 0], position_m[:, 1], relative[..., 0], relative[..., 1], risk_m
+    )
     entries_s[entries_s > problem.span_s] = np.inf
     if problem.crossing.planner.rules == "inland":  # a detour makes no meeting of its own
         entries_s[:2] = np.inf
@@ -117,7 +119,7 @@ class Duties:
     ) -> Targets:
         """The targets, less the domain of any that is overtaking with room to spare."""
         before, self._held, self.by_id, waits_s = self._held, {}, {}, []
-        if not len(targets):
+        if problem.berthed or not len(targets):  # a ship that has yet to leave waits for all
             self.stand_on_for_s = 0.0
             return targets
         seen, domain_m = _approach(problem, targets, traffic), targets.outlines.domain_m.copy()

@@ -14,13 +14,13 @@ from onboard.advice.rollout.plans import DIRECT, HELD, Plans
 from onboard.advice.rollout.sailing import sail
 from onboard.advice.search.judge import Verdicts, judge
 from onboard.advice.targets import Targets
-from onboard.events import SLICE_S
 from onboard.geo import Array
 
 SEARCHED_TARGETS = 12  # the finalists are checked against every target
 FINALISTS, HOPEFULS, LEADERS = 4, 6, 8
 _SLACK_S = 10.0  # a plan that is slower than the best by more than this is dropped unjudged
 _TRIFLE_S = 1.5
+_CALM_SLICES = 3
 
 
 class Phase(Enum):
@@ -80,7 +80,7 @@ class Search:
         self._kept, self._kept_s = samplers.direct(), 0.0  # the held plan, then its rivals
         self._gaps_m: dict[int, float] = {}
         self._cost_s = np.inf  # of the held plan, when it was chosen
-        self._explored = 0
+        self._explored = self._rested = self._rests = 0
 
     def choose(
         self,
@@ -97,24 +97,19 @@ class Search:
         opening = Plans.join([self._kept[:1], samplers.direct()])
         if problem.own_way:
             opening = Plans.join([opening, samplers.carry_on(problem)])
-        # Where things happen slowly, a safe plan needs no second thoughts in every slice.
-        resting = now_s // SLICE_S % int(problem.time_scale) > 0 and self.phase != Phase.DECIDING
-        if self.phase == Phase.QUIET or resting:
+        self._rested += 1
+        if self.phase == Phase.QUIET or self._rested < self._rests:
             verdicts = judge(sail(problem, opening), targets, bound, "close")
-            best, pressing_s = (
-                int(_ranked(verdicts)[0]),
-                problem.tuning.pressing_s * problem.time_scale,
-            )
+            best = int(_ranked(verdicts)[0])
             self._note_gaps(verdicts)
             if _untroubled(verdicts, best):
                 self._kept, self._cost_s, self.phase = opening[[best]], np.inf, Phase.QUIET
                 return verdicts, best
-            if (
-                resting
-                and verdicts.safe[HELD]
-                and verdicts.cost_s[HELD] < self._cost_s + pressing_s < np.inf
-            ):
-                return verdicts, HELD
+            best = best if problem.own_way else HELD
+            worst_s = self._cost_s + problem.tuning.pressing_s * problem.time_scale
+            if verdicts.safe[best] and verdicts.cost_s[best] < worst_s < np.inf:
+                self._kept = Plans.join([opening[[best]], self._kept[1:]])
+                return verdicts, best
 
         gaps_m = [self._gaps_m.get(ship, 0) for ship in targets.ids.tolist()]
         near = targets[np.argsort(gaps_m, kind="stable")[:SEARCHED_TARGETS]]
@@ -172,6 +167,15 @@ class Search:
         self._kept = Plans.join([verdicts.plans[ranked[:2]], hopefuls, verdicts.plans[ranked[2:4]]])
         self._cost_s = float(verdicts.cost_s[chosen]) if verdicts.safe[chosen] else np.inf
         self._note_gaps(verdicts)
+        # A safe plan needs no second thoughts in every slice where things happen slowly, or where
+        # only the shore is in the way.
+        by_target_s = sum(
+            s[:, [DIRECT, chosen]].sum() for s in verdicts.parts_s.values() if s.ndim == 2
+        )
+        rests = max(
+            int(verdicts.voyages.problem.time_scale), _CALM_SLICES * (by_target_s < _TRIFLE_S)
+        )
+        self._rested, self._rests = 0, rests * (self.phase != Phase.DECIDING)
         if _untroubled(verdicts, chosen):
             self._kept, self._cost_s, self.phase = self._kept[:1], np.inf, Phase.QUIET
         return chosen

@@ -121,6 +121,11 @@ class Passes:
         gap_m = np.minimum(np.minimum(gaps_m[0], gaps_m[1]), gaps_m[2])
         return gap_m - outlines.clearance_m[:, None] + self._unsailed_m
 
+    @property
+    def to_starboard(self) -> Array:
+        """(ships,): whether own ship is now on each one's starboard side."""
+        return self._from[1][0, :, 0] > 0
+
     @cached_property
     def closest_step(self) -> Array:
         """(ships, tracks)."""
