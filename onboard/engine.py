@@ -209,7 +209,7 @@ class Engine:
         outside_water, following = False, bool(self._now and self._now.following)
         if own is not None:
             progress.update(own, following)
-            if self.water is not None and not progress.at_terminal:
+            if self.water is not None and not (progress.at_terminal or progress.berth):
                 outside_water = not self.water.contains(own.lat, own.lon)
         if self.settings.route.terminals and not fault:
             self._adviser.get()
@@ -223,9 +223,11 @@ class Engine:
         watched, causes = Watched([], set()), self._standing_causes(scene, now)
         if own is None:
             causes += self._watch.unchecked(now.time_s)
-        elif progress.berth is None:
+        elif progress.berth is None or not progress.at_terminal:
             watched = self._watch.watch(now.time_s, scene, risk, forecast, progress, decision)
-            causes += [*watched.causes, *passage_causes(now, scene)]
+            causes += watched.causes
+            if progress.berth is None:
+                causes += passage_causes(now, scene, watched.causes)
         else:
             self._watch.stand_down()
         alerts.update(now.time_s, scene.time_s, causes)

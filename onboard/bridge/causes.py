@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from onboard.bridge.alerts import ALARM, CAUTION, WARNING, Cause
 from onboard.bridge.handover import Status
@@ -10,13 +10,17 @@ from onboard.geo import Frame, bearing_deg, norm
 from onboard.picture.scene import Beacon, Own, Scene
 
 
-def passage_causes(now: Status, scene: Scene) -> Iterator[Cause]:
+def passage_causes(now: Status, scene: Scene, close: Iterable[Cause]) -> Iterator[Cause]:
+    """`close` holds the collision alerts."""
     if decision := now.decision:
         if not decision.advice["safe"]:
             threat = decision.threat
             past = "" if threat is None else f" past {scene.traffic.label(threat)}"
             text = f"No safe plan{past}: the advice is only the least dangerous"
-            yield Cause("no_safe_plan", ALARM, text, threat, subject=threat)
+            # A master on his own way is judged by where he is going, and not by the plan.
+            sounding = {cause.target_id for cause in close if cause.level > CAUTION}
+            spared = decision.own_way and threat is not None and threat not in sounding
+            yield Cause("no_safe_plan", CAUTION if spared else ALARM, text, threat, subject=threat)
         for name in sorted(decision.broken):
             text = f"The passing agreed with {scene.traffic.label(name)} is no longer safe"
             yield Cause(f"agreement:{name}", ALARM, text, name)

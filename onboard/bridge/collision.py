@@ -11,7 +11,7 @@ from onboard.advice.result import Decision
 from onboard.bridge.alerts import CAUTION, Cause
 from onboard.bridge.conflicts import TIMES_S, Approach, conflicts
 from onboard.bridge.danger import RELEASE, Limits, Near, grounds
-from onboard.bridge.expected import expected_track_m
+from onboard.bridge.expected import expected_track_m, on_plan
 from onboard.bridge.progress import RouteProgress
 from onboard.bridge.risk import Risk, land_between
 from onboard.config import Settings
@@ -97,8 +97,7 @@ class CollisionWatch:
         )
         own_m = expected_track_m(own, own_before, progress, decision, self._handling, self._times_s)
         found = conflicts(scene, rows, near.outlines, forecast, own_m, self._times_s, progress)
-        on_plan = decision is not None and decision.followed and decision.advice["safe"]
-        earned = grounds(found, near, self._limits, own.beam_m, on_plan)
+        earned = grounds(found, near, self._limits, own.beam_m, on_plan(decision))
         threats, conflicting = {}, set()
         for n in np.flatnonzero(earned.level + levels).tolist():
             row, name, level, pressing = int(rows[n]), names[n], earned.level[n], earned.pressing[n]

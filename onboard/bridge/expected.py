@@ -5,6 +5,7 @@ what she usually does: keeps to the leg's track, or else runs to the berth.
 """
 
 import math
+from typing import TypeGuard
 
 import numpy as np
 
@@ -26,6 +27,14 @@ STEERING_MPS = 1.0  # any slower, and a change of course over ground is noise
 NOISE_MPS, NOISE_SHARE = 0.05, 0.01  # and so is a change of velocity within these
 
 
+def on_plan(decision: Decision | None) -> TypeGuard[Decision]:
+    """Whether own ship can be expected to follow a safe plan.
+
+    A master who steers his own way may be doing as the plan says now, but will not make its turns.
+    """
+    return bool(decision and decision.followed and decision.advice["safe"] and not decision.own_way)
+
+
 def expected_track_m(
     own: Own,
     before: Own | None,
@@ -35,7 +44,7 @@ def expected_track_m(
     times_s: Array,
 ) -> Array:
     """(times, 2), from own ship's present position. `before` is own ship a slice ago."""
-    if decision is not None and decision.followed:
+    if on_plan(decision):
         at_s, lat, lon = np.array(decision.advice["track"]).T
         return _along(times_s, at_s, Frame(own.lat, own.lon).to_metres(lat, lon))
     present_m = _present_m(own, before or own, times_s)

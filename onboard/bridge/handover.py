@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from onboard.advice.result import Decision
+from onboard.bridge.expected import on_plan
 from onboard.bridge.progress import RouteProgress
 from onboard.picture.scene import FILLING
 
@@ -20,9 +21,10 @@ class Status:
 
     @property
     def following(self) -> bool:
-        """Whether own ship is on a detour that the plan asks for."""
-        decision = self.decision
-        return decision is not None and decision.followed and bool(decision.unresolved)
+        """Whether own ship is on a detour, or waiting, because the plan asks for it."""
+        if (decision := self.decision) is None:
+            return False
+        return not decision.advice["speed_kn"] or (on_plan(decision) and bool(decision.unresolved))
 
 
 class Handover:

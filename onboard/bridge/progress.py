@@ -18,6 +18,7 @@ from onboard.picture.scene import Own
 MOVING_MPS = 1.0 * KNOT_MPS  # a berthed ship may surge at less than this
 CALLING_MPS = 3.0 * KNOT_MPS  # a short call may show no stop
 GPS_WANDER_M = 10.0
+MOORED_S = 45.0
 BERTH_LENGTHS = 3.0  # beyond the radius; this stands for the zone of a terminal that has none
 UNLIKELY_M = 30.0  # the cost of being less likely by a factor of e
 FORGET_M = 300.0  # wasted ground counts for less by a factor of e after this run
@@ -51,6 +52,7 @@ class RouteProgress:
         self._unlikely_m = np.zeros(len(route.terminals))
         self._wasted_m = np.zeros(len(route.terminals))
         self._calling: int | None = None  # the terminal that own ship has reached and not yet left
+        self._still_s, self._lying_at_m = 0.0, np.inf
         self.berth: Terminal | None = None
         self.origin: Terminal | None = None
         self.destination: Terminal | None = None
@@ -133,19 +135,29 @@ class RouteProgress:
         self.destination, self.destination_from = self._terminals[number], source
 
     def update(self, own: Own, following: bool = False) -> None:
-        """While `following` the advice, a detour is no sign of another destination."""
+        """While `following` the advice, a detour or a wait says nothing of where she is bound."""
         if (legs := self._legs) is None:
             return
+        first = not len(self.berths_m)
         self.berths_m = Frame(own.lat, own.lon).to_metres(*self._degrees)
         ranges_m = norm(self.berths_m)
         number = int(ranges_m.argmin())
         nearest, range_m = self._terminals[number], float(ranges_m[number])
         self.at_terminal = range_m <= self.radius_m + GPS_WANDER_M
         self.zone = nearest if range_m <= (nearest.zone_m or 0) else None
+        # A terminal may have further berths in its zone. A ship that only waits there drifts.
+        still = own.speed_mps < STOPPED_MPS and abs(range_m - self._lying_at_m) < GPS_WANDER_M
+        self._still_s = self._still_s + SLICE_S if still and not following else 0.0
+        if first and own.speed_mps < STOPPED_MPS:
+            self._still_s = MOORED_S
+        if not still:
+            self._lying_at_m = range_m
         if self.berth is nearest:
-            stopped_there = self.at_terminal and own.speed_mps < MOVING_MPS
+            stopped_there = bool(self.at_terminal or self.zone) and own.speed_mps < MOVING_MPS
+        elif range_m <= self.radius_m:
+            stopped_there = own.speed_mps < STOPPED_MPS
         else:
-            stopped_there = range_m <= self.radius_m and own.speed_mps < STOPPED_MPS
+            stopped_there = self.zone is not None and self._still_s >= MOORED_S
         self.berth = nearest if stopped_there else None
         legs.locate(own, own.speed_mps >= MOVING_MPS)
         if len(self._terminals) > 1:
@@ -155,10 +167,8 @@ class RouteProgress:
                 self._follow(own, ranges_m, off_deg, following)
         if self.destination is not None:
             bound_for = self._number[self.destination.name]
-            self.to_go_m, self._leg_row = (
-                float(ranges_m[bound_for]),
-                self._find_leg(legs, bound_for),
-            )
+            self.to_go_m = float(ranges_m[bound_for])
+            self._leg_row = self._find_leg(legs, bound_for)
 
     def _note_call(self, own: Own, number: int, range_m: float, off_deg: float) -> None:
         """Own ship may lie a little outside the radius. She has called once she makes off."""

@@ -7,6 +7,7 @@ import numpy as np
 from onboard.advice.result import Decision
 from onboard.bridge.alerts import CAUTION
 from onboard.bridge.collision import Watched
+from onboard.bridge.expected import on_plan
 from onboard.bridge.progress import RouteProgress
 from onboard.bridge.risk import Risk, land_between
 from onboard.config import Settings
@@ -101,6 +102,5 @@ class Ranking:
             heading_for = cpa.dot(run_m, berth_m) > HEADING_FOR * norm(run_m) * to_go_m
             if heading_for and norm(run_m) > to_go_m + progress.radius_m:
                 return "after arrival"
-        on_plan = decision is not None and decision.followed and decision.advice["safe"]
         close = risk.closest_m[row] < scene.traffic.domain_m[row] < risk.range_m[row]
-        return "tracks part" if on_plan and close else None
+        return "tracks part" if close and on_plan(decision) else None

@@ -1,7 +1,9 @@
 import math
+from dataclasses import replace
 
 import pytest
 
+from onboard.advice.adviser import Adviser
 from onboard.bridge.alerts import ALARM, WARNING, AlertList, Cause
 from onboard.events import Command, Line, ServiceFault, SourceChange
 from onboard.geo import signed_deg
@@ -293,3 +295,16 @@ def test_a_fault_of_the_daemons_is_a_warning_until_it_ends():
     river.engine.feed(ServiceFault("recorder", None))
     river.run(5)
     assert river.alerts == {"service:recorder": ("warning", "rectified")}
+
+
+@pytest.mark.parametrize(("own_way", "alerts"), [(False, {}), (True, {SHIP: "warning"})])
+def test_a_plan_answers_for_a_ship_only_while_the_helm_takes_orders(monkeypatch, own_way, alerts):
+    advise = Adviser.advise
+    monkeypatch.setattr(
+        Adviser, "advise", lambda *given: replace(advise(*given), followed=True, own_way=own_way)
+    )
+    river = River(Vessel(0, 200, 0, 10), Vessel(0, 1300, 180, 10), route=["North"]).fill()
+    river.run(2)
+    assert river.now["advice"]["safe"]
+    river.run(15)
+    assert sounding(river) == alerts

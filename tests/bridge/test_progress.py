@@ -19,10 +19,12 @@ def place(point_m):
 
 
 class Ferry:
-    def __init__(self, places, start, **route):
-        terminals = [{"name": name, **place(point_m)} for name, point_m in places.items()]
+    def __init__(self, places, start, zone_m=None, off_m=(0, 0), **route):
+        terminals = [
+            {"name": name, "zone_m": zone_m, **place(point_m)} for name, point_m in places.items()
+        ]
         self.progress = RouteProgress(Route(terminals=terminals, **route))
-        self.places, self.at_m = places, np.array(places[start], float)
+        self.places, self.at_m = places, np.array(places[start], float) + off_m
         self.report(0.0, 0.0)
 
     def report(self, speed_mps, course_deg, following=False):
@@ -107,3 +109,19 @@ def test_the_navigators_destination_stands_while_she_strays_from_it():
     ferry.progress.choose("B", "navigator")
     assert set(ferry.steer((1200, 800))) == {"B"}
     assert ferry.progress.straying
+
+
+@pytest.mark.parametrize(("told_to_wait", "berth"), [(False, "B"), (True, None)])
+def test_lying_still_in_a_zone_is_a_call_at_a_second_berth(told_to_wait, berth):
+    ferry = Ferry(TRIANGLE, "A", zone_m=250)
+    ferry.steer((0, 1820))
+    for _ in range(4):
+        assert ferry.report(0.0, 0.0, told_to_wait) == "B"
+    for _ in range(10):
+        ferry.report(0.0, 0.0, told_to_wait)
+    assert getattr(ferry.progress.berth, "name", None) == berth
+
+
+def test_started_at_a_second_berth_she_is_berthed_at_once():
+    progress = Ferry(TRIANGLE, "A", zone_m=250, off_m=(100, 0)).progress
+    assert (progress.berth.name, progress.destination.name) == ("A", "B")
