@@ -31,7 +31,8 @@ class Console:
     def start_afresh(self) -> None:
         """After a gap own ship may be anywhere. What the navigator has set for the day stands."""
         self.handover.start_afresh()
-        self.progress = RouteProgress(self._settings.route)
+        route, ship = self._settings.route, self._settings.ship
+        self.progress = RouteProgress(route, stops=route.approach_speed_kn < ship.service_speed_kn)
         self.alerts = AlertList(self._settings.alerts.escalate_s)
         self.agreements = agreements.Agreements()
 

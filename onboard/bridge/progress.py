@@ -40,7 +40,9 @@ def _askew(off_deg: Array) -> Array:
 
 
 class RouteProgress:
-    def __init__(self, route: Route) -> None:
+    def __init__(self, route: Route, *, stops: bool = True) -> None:
+        """Unless own ship `stops` at them, the terminals are waypoints, with no berths."""
+        self._stops = stops
         self._terminals = route.terminals
         self.radius_m = route.arrival_radius_m
         self._number = {terminal.name: n for n, terminal in enumerate(route.terminals)}
@@ -60,7 +62,7 @@ class RouteProgress:
         self.zone: Terminal | None = None  # whose manoeuvring zone own ship is in
         self.at_terminal = False  # within any terminal's radius, moving or not
         self.to_go_m: float | None = None
-        self.berths_m: Array = np.empty((0, 2))  # every terminal, from own ship
+        self._places_m: Array = np.empty((0, 2))  # every terminal, from own ship
         if len(self._terminals) == 1:
             self.choose(self._terminals[0].name, "settings")
 
@@ -72,18 +74,23 @@ class RouteProgress:
         return self.to_go_m is not None and self.to_go_m <= self.radius_m
 
     @property
-    def destination_m(self) -> Array | None:
+    def berths_m(self) -> Array:
         """From own ship."""
+        return self._places_m if self._stops else self._places_m[:0]
+
+    @property
+    def destination_m(self) -> Array | None:
+        """The berth that own ship is bound for, from own ship."""
         if self.destination is None or not len(self.berths_m):
             return None
-        return self.berths_m[self._number[self.destination.name]]  # type: ignore[no-any-return]
+        return self._places_m[self._number[self.destination.name]]  # type: ignore[no-any-return]
 
     @property
     def gone_m(self) -> float:
         """How far own ship is from her last call."""
         if self.origin is None:
             return np.inf
-        return float(norm(self.berths_m[self._number[self.origin.name]]))
+        return float(norm(self._places_m[self._number[self.origin.name]]))
 
     @property
     def straying(self) -> bool:
@@ -102,8 +109,9 @@ class RouteProgress:
 
     def near_terminals(self, points_m: Array, length_m: float) -> tuple[Array, Array]:
         """Whether each point is in a manoeuvring zone, and whether it is close by a berth."""
-        ranges_m = norm(points_m[:, None] - self.berths_m)
+        ranges_m = norm(points_m[:, None] - self._places_m)
         by_berth = ranges_m <= np.fmin(self.radius_m + BERTH_LENGTHS * length_m, self._zones_m)
+        by_berth &= self._stops
         return (by_berth | (ranges_m <= self._zones_m)).any(1), by_berth.any(1)
 
     def track_ahead(self) -> UsualTrack | None:
@@ -138,9 +146,9 @@ class RouteProgress:
         """While `following` the advice, a detour or a wait says nothing of where she is bound."""
         if (legs := self._legs) is None:
             return
-        first = not len(self.berths_m)
-        self.berths_m = Frame(own.lat, own.lon).to_metres(*self._degrees)
-        ranges_m = norm(self.berths_m)
+        first = not len(self._places_m)
+        self._places_m = Frame(own.lat, own.lon).to_metres(*self._degrees)
+        ranges_m = norm(self._places_m)
         number = int(ranges_m.argmin())
         nearest, range_m = self._terminals[number], float(ranges_m[number])
         self.at_terminal = range_m <= self.radius_m + GPS_WANDER_M
@@ -161,7 +169,7 @@ class RouteProgress:
         self.berth = nearest if stopped_there else None
         legs.locate(own, own.speed_mps >= MOVING_MPS)
         if len(self._terminals) > 1:
-            off_deg = np.abs(signed_deg(bearing_deg(self.berths_m) - own.course_deg))
+            off_deg = np.abs(signed_deg(bearing_deg(self._places_m) - own.course_deg))
             self._note_call(own, number, range_m, off_deg[number])
             if self._calling is None and own.speed_mps >= MOVING_MPS:
                 self._follow(own, ranges_m, off_deg, following)

@@ -53,3 +53,10 @@ def test_a_tugs_record_gives_her_type_and_her_tow():
     assert (target["status"], target["ship_type"]) == ("towing astern", "towing")
     assert (target["axis_deg"], target["stem_m"]) == (45, 20)
     assert target["stern_m"] - 20 == target["tow_m"] > 0
+
+
+@pytest.mark.parametrize(("approach_kn", "moored"), [(2, True), (10, False)])
+def test_nothing_is_moored_at_a_waypoint(approach_kn, moored):
+    ships, table = (Vessel(0, 0, 0, 10), Vessel(50, 2000, 0, 0)), {"approach_speed_kn": approach_kn}
+    (record,) = River(*ships, route=["North"], route_table=table).run(2)
+    assert record["targets"][0]["moored"] is moored
