@@ -18,7 +18,7 @@ from onboard.picture.geometry.cpa import closest_on_run
 from onboard.picture.scene import Own
 
 _SIGHTED = np.linspace(0.1, 1, 24, dtype=np.float32)[:, None]
-_LEAST_OWN_WAY = 0.4  # of her usual speed: any slower, and the master is not yet on passage
+_LEAST_OWN_WAY = 0.65  # of her usual speed: any slower is not nearly as good
 
 
 def holding_on(
@@ -136,10 +136,9 @@ class Framing:
         cruise_mps = crossing.cruise_mps
         own_way = helm.own_way and not (leaving or self.zone or helm.answering)
         if own_way:
-            order = Way(round(present.heading_deg), present.speed_mps)
             if present.speed_mps > _LEAST_OWN_WAY * cruise_mps:
                 cruise_mps = KNOT_MPS * round(present.speed_mps / KNOT_MPS)
-                order = Way(order.heading_deg, cruise_mps)
+            order = Way(round(present.heading_deg), cruise_mps)
         approach_mps = crossing.approach_mps(here_m, currents_mps[-1], order.speed_mps)
         weight = (
             crossing.planner.economy_weight

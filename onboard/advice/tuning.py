@@ -27,9 +27,9 @@ class Tuning:
     discomfort_s: float = 60  # for coming within the wider berth that caution asks for
     usual_economy: float = 0.7  # the economy weight at which no wider berth is asked for
     # Crossing ahead
-    bow_cut_s: float = 200
+    bow_cut_s: float = 150
     bow_margin_s: float = 12  # of her run, either side of the room that she is owed
-    bow_shaved: float = 0.4  # the share of that cost for leaving exactly that room
+    bow_shaved: float = 0.45  # the share of that cost for leaving exactly that room
     against_habit_s: float = 3  # passing ahead, with room, where masters pass astern
     casting_off_s: float = 25  # how long leave to go must stay good
     # Water
@@ -52,7 +52,7 @@ class Tuning:
     # Orders
     new_order_deg: float = 5  # a smaller change is a trim, and no new order
     new_order_mps: float = 0.25
-    order_s: float = 4
+    order_s: float = 5.5
     brief_order_s: float = 6  # more, for one that is replaced before the helm has settled on it
     small_turn_s: float = 8
     easing_s: float = 4  # a change of course is preferred to one of speed

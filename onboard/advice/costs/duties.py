@@ -12,7 +12,7 @@ from onboard.geo import Array, signed_deg
 _LEAST_TRUST = {"colreg": 0.6, "inland": 0.2}  # a duty binds even where the forecast is weak
 _LEAST_SIZE_M = 90.0
 _MEETING_SIZES = 6  # further off than this, two ships do not really meet
-_TURN_DEG = 3.5  # any less is no turn, and twice this is a whole one
+_TURN_DEG = 2.5  # any less is no turn, and twice this is a whole one
 
 
 def bound(voyages: Voyages) -> Iterator[tuple[int, Duty]]:
@@ -33,7 +33,7 @@ def _breaches_s(voyages: Voyages) -> Array | None:
     straight = not problem.guide.aim(problem.start_m[None]).any()
     turning = rollouts.sailed & (~rollouts.homing | straight)
     off_home_deg = signed_deg(legs.ordered_deg - np.float32(problem.home_deg))
-    holds_on = (np.abs(off_home_deg[0]) < 2 * _TURN_DEG) & (
+    holds_on = (np.abs(off_home_deg[0]) < 3 * _TURN_DEG) & (
         legs.ordered_mps[0] >= problem.full_mps - 0.01
     )
     waits_s = holds_on * rollouts.plans.legs[:, 0, DURATION] / np.float32(problem.time_scale)
@@ -74,10 +74,12 @@ def _not_standing_on_s(voyages: Voyages) -> Array | None:
 
 
 def _unseen_s(voyages: Voyages) -> Array | None:
-    if not any(duty.boldly for _, duty in bound(voyages)):
+    if not (from_deg := [duty.heading_deg for _, duty in bound(voyages) if duty.boldly]):
         return None
-    tuning, turn_deg = voyages.tuning, np.abs(voyages.rollouts.turns_deg[0])
-    small = (turn_deg > 2) & (turn_deg < tuning.seen_deg)
+    tuning, ordered_deg = voyages.tuning, voyages.rollouts.legs.ordered_deg[0]
+    turn_deg = np.abs(signed_deg(ordered_deg - np.float32(voyages.problem.start.heading_deg)))
+    altered_deg = np.abs(signed_deg(ordered_deg - np.float32(from_deg[0])))
+    small = (turn_deg > _TURN_DEG) & (np.maximum(turn_deg, altered_deg) < tuning.seen_deg)
     return tuning.unseen_s * (small & ~voyages.rollouts.homing[0])
 
 

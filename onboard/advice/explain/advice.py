@@ -99,8 +99,12 @@ def decide(
     said = reason.text + (f" (Rule {reason.rule})" if reason.rule else "")
     if broken:
         said = f"the passing agreed with {name(min(broken))} is not safe: {said}"
+    # To come back to her course is no manoeuvre for the target.
+    signalled = Action("") if voyages.rollouts.homing[0, plan] else action
     signal = (
-        None if problem.berthed else whistle(reason, action, restricted=brief.restricted_visibility)
+        None
+        if problem.berthed
+        else whistle(reason, signalled, restricted=brief.restricted_visibility)
     )
     course_deg, speed_kn = words.over_ground(order, problem.current_mps)
     drift_kn = round(float(norm(problem.current_mps)) / KNOT_MPS, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from onboard.advice.tuning import Tuning
 from onboard.events import SLICE_S
 from onboard.geo import Array, signed_deg
-from onboard.motion import Handling
+from onboard.motion import FULL_STEERAGE_MPS, Handling
 
 _ASKED_DEG, _ASKED_MPS = 3.0, 0.15  # a slice in which less is expected of her shows nothing
 _ANSWERED = 0.25  # the share of what was expected that counts as an answer
@@ -126,6 +126,7 @@ class Helm:
         headings_deg, speeds_mps = zip(earlier[1], *recent, strict=True)
         offs_deg = [signed_deg(heading - motion.heading_deg) for heading in headings_deg]
         astray = not smartly and (min(offs_deg) > 2 * _ASKED_DEG or max(offs_deg) < -2 * _ASKED_DEG)
+        astray &= min(motion.speed_mps, *speeds_mps) > FULL_STEERAGE_MPS
         too_fast = motion.speed_mps > max(*speeds_mps, before.speed_mps) + _ASKED_MPS
         self._hastened_mps = (self._hastened_mps + motion.speed_mps - before.speed_mps) * too_fast
         self._unanswered = (self._unanswered or (now_s, before.heading_deg)) if astray else None

@@ -62,7 +62,7 @@ class Learner:
         self.settings = settings
         usual_s = _LAG_LENGTHS * length_m / settings.service_speed_mps + 0.7
         self._lag_prior = _log_prior(_LAGS_S + 1, usual_s + 1, 0.5)
-        self._turn_prior = _log_prior(_RATE_SHARES, 0.97, 0.13)[:, None] + self._lag_prior
+        self._turn_prior = _log_prior(_RATE_SHARES, 0.95, 0.1)[:, None] + self._lag_prior
         rates_deg_s = settings.turn_rate_deg_s * _RATE_SHARES[:, None]
         self._guesses = replace(settings, turn_rate_deg_s=rates_deg_s, yaw_lag_s=_LAGS_S)
         self._turn_fit, self._slide_fit = np.zeros_like(self._turn_prior), np.zeros_like(_LAGS_S)

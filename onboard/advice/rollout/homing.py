@@ -10,6 +10,7 @@ from onboard.geo import Array, bearing_deg, norm, pair, signed_deg
 
 _TRIM_DEG, _WIDEST_DEG = 2.0, 25.0  # between these, a heading that will do is left alone
 _NEAR_ENOUGH = 0.7  # of the arrival radius
+_WORTH_STEMMING_MPS = 0.5
 _BRAKING_RESERVE = 1.15
 _MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
 
@@ -37,7 +38,7 @@ def _waiting(problem: Problem, state: State) -> Leg:
     """Stop until the horizon, or stem the current."""
     tuning = problem.tuning
     stem_deg, stem_mps = bearing_deg(-problem.current_mps), norm(problem.current_mps)
-    stem_mps *= stem_mps > tuning.new_order_mps
+    stem_mps *= stem_mps > _WORTH_STEMMING_MPS
     keep = np.abs(signed_deg(state.ordered_deg - stem_deg)) < 2 * tuning.new_order_deg
     keep &= np.abs(state.ordered_mps - stem_mps) < min(tuning.new_order_mps, stem_mps / 2)
     course, wanted = np.where(keep, state[-2:], [[np.rint(stem_deg)], [stem_mps]])

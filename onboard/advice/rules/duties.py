@@ -53,7 +53,7 @@ class _Held:
 class _Approach:
     """One row for each target, on the worst of her present, ordered and direct headings."""
 
-    kind: Array
+    kind: Array  # STOPPED only for a stopped ship that faces own ship
     off_bow_deg: Array
     crosses_to_port: Array
     her_deg: Array
@@ -86,9 +86,11 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
     headed = ~np.isnan(traffic.heading_deg[targets.rows, None])
     her_way = np.where(headed, outlines.ahead, targets.velocity_mps - problem.current_mps)
     kind = cpa.aspect(position_m, own_deg, bearing_deg(her_way))
+    facing = headed[:, 0] & (kind == Encounter.HEAD_ON) & ~outlines.moored
+    stopped = np.where(facing, Encounter.STOPPED, Encounter.NONE)
     beside_m = outlines.half_beam_m + outlines.clearance_m + problem.beam_m / 2
     return _Approach(
-        kind=np.where(norm(targets.velocity_mps) > 2 * cpa.STOPPED_MPS, kind, Encounter.NONE),
+        kind=np.where(norm(targets.velocity_mps) > 2 * cpa.STOPPED_MPS, kind, stopped),
         off_bow_deg=signed_deg(bearing_deg(position_m) - own_deg),
         crosses_to_port=cpa.cross(vector(1.0, own_deg), her_way) > 0,
         her_deg=bearing_deg(her_way),
@@ -189,7 +191,8 @@ class Duties:
             restricted_visibility=brief.restricted_visibility,
             inland=inland,
         )
-        rules = [rule.duty for rule in (_INLAND if inland else _AT_SEA) if held.risk]
+        in_force = (rule14,) if held.kind == Encounter.STOPPED else _INLAND if inland else _AT_SEA
+        rules = [rule.duty for rule in in_force if held.risk]
         return next((duty for rule in (*_SIGNALS, *rules) if (duty := rule(meeting))), None)
 
 
@@ -198,7 +201,7 @@ def _is_stale(held: _Held, her_deg: float, risk: bool) -> bool:
     right away. But no turn ends an overtaking (Rule 13)."""
     overtaking = held.kind in (Encounter.OVERTAKING, Encounter.OVERTAKEN)
     altered = abs(signed_deg(her_deg - held.her_deg)) > _ALTERED_DEG and not overtaking
-    return not held.kind or altered or (risk and not held.risk)
+    return held.kind in (Encounter.NONE, Encounter.STOPPED) or altered or (risk and not held.risk)
 
 
 def _reference_deg(problem: Problem, off_bow_deg: float) -> float:

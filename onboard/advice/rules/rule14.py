@@ -5,6 +5,8 @@ from onboard.picture.geometry.cpa import Encounter
 
 
 def duty(meeting: Meeting) -> Duty | None:
+    if meeting.kind == Encounter.STOPPED:  # she may get under way, and would then be head-on
+        return Duty(None, anticlockwise=True, boldly=False)
     if meeting.kind != Encounter.HEAD_ON:
         return None
     # In narrow water there is no room for a bold turn, and she expects none.

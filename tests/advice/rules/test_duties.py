@@ -54,6 +54,11 @@ def test_a_meeting_holds_while_the_bearing_changes_and_ends_once_she_is_past():
     assert says(Other(-150, -200, 180, 4), duties=duties) is None
 
 
+def test_a_stopped_ship_that_faces_own_ship_is_left_to_port_unless_moored():
+    assert says(Other(0, 1200, heading_deg=180)) == (None, False, True)
+    assert says(Other(0, 1200, heading_deg=180, status=5)) is None
+
+
 def test_a_stopped_ship_is_judged_when_she_gets_under_way():
     duties, _ = duties_to(Other(0, 1200))
     assert says(Other(0, 1200, 180, 3), duties=duties) == ("14", False, True)
