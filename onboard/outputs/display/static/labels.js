@@ -5,16 +5,18 @@ import { apart } from "./view.js";
 
 const DIRECTIONS = [90, 270, 180, 0, 135, 225, 45, 315].map((angle) => angle * RADIANS);
 const STEPS = [1, 2, 3.5, 5.5, 8]; // distances from the symbol, in gaps
-const NEAR_STEPS = 2; // a name that does not matter is dropped rather than led from afar
+const NEAR_STEPS = 3; // a name that does not matter is dropped rather than led from afar
 const OFF_THE_VECTOR = 0.55; // the cosine of the least angle between a ship's name and her course
 
 const overlap = (a, b) =>
   Math.max(a[2] + b[2] - Math.abs(a[0] - b[0]), 0) *
   Math.max(a[3] + b[3] - Math.abs(a[1] - b[1]), 0);
 
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
 const nearestPoint = ([x, y, across, up], [toX, toY]) => [
-  Math.min(Math.max(toX, x - across), x + across),
-  Math.min(Math.max(toY, y - up), y + up),
+  clamp(toX, x - across, x + across),
+  clamp(toY, y - up, y + up),
 ];
 
 /** Boxes round a symbol, the best first. `course` is an angle on the screen, or NaN. */
@@ -73,9 +75,12 @@ export class Layout {
    *  but a `needed` label then goes where it hides least. */
   place(label) {
     const { width, height } = this.view;
-    const within = [...spots(label)].filter(
-      ([x, y, across, up]) => x >= across && y >= up && x + across <= width && y + up <= height,
-    );
+    const within = [...spots(label)].map(([x, y, across, up]) => [
+      clamp(x, across, width - across),
+      clamp(y, up, height - up),
+      across,
+      up,
+    ]);
     const hidden = (box) => this.#taken.reduce((sum, other) => sum + overlap(box, other), 0);
     const box =
       within.find(([x, y, across, up]) => this.isFree([x, y], across, up)) ??

@@ -94,7 +94,8 @@ export class Pen {
 
   writeLabels() {
     const { view, unit } = this;
-    for (const { at, text, style } of this.#labels.sort((a, b) => a.style.rank - b.style.rank)) {
+    const shown = this.#labels.filter(({ at }) => view.shows(at));
+    for (const { at, text, style } of shown.sort((a, b) => a.style.rank - b.style.rank)) {
       this.#setFont(style);
       const padding = (style.boxed ? 5 : 2) * unit;
       const placed = this.layout.place({

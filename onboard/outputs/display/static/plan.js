@@ -75,11 +75,12 @@ function drawPicture() {
   if (tab === "why") drawCandidates(pen, why?.candidates ?? [], state.candidate);
   if (why && advice) drawForecasts(pen, why.forecasts, advice.passings, targets);
   drawRing(pen, advice);
+  if (own) drawCourseMark(pen, own.cog_deg, "ink");
+  if (advice && ordersCourse(advice) && tab !== "trial") drawAdvisedCourse(pen, advice);
   if (advice) drawPlan(pen, advice);
   drawTargets(pen, targets, vector_s, selected, advice?.target_id);
   if (own) {
     drawOwnShip(pen, own, vector_s, health.distrust);
-    drawCourseMark(pen, own.cog_deg, "ink");
     // The ship in the order shows the plan's passing instead, unless she has an alert.
     const closing = targets.filter(({ id, alert }) => alert || id !== advice?.target_id);
     if (tab !== "trial") drawClosestApproaches(pen, own, closing, selected);
@@ -89,7 +90,6 @@ function drawPicture() {
     drawPassings(pen, advice.track, singled, "advice");
   }
   drawBeacons(pen, beacons);
-  if (advice && ordersCourse(advice) && tab !== "trial") drawAdvisedCourse(pen, advice);
   pen.writeLabels();
 }
 

@@ -35,6 +35,12 @@ export function drawRoute(pen, { terminals, destination, arrival_radius_m, leg }
     pen.badge(at, SQUARE, 4.5, { stroke: tone, fill: bound ? tone : "water", width: 1.8 });
     pen.layout.reserve(at, 6 * pen.unit);
     const text = zone_speed_kn ? `${name} · ${knots(zone_speed_kn)}` : name;
-    pen.label(at, text, { fill: bound ? tone : "ink", bold: bound, size: 0.95, rank: 30 });
+    pen.label(at, text, {
+      fill: bound ? tone : "ink",
+      bold: bound,
+      needed: bound,
+      size: 0.95,
+      rank: 30,
+    });
   }
 }

@@ -44,7 +44,7 @@ function summary(target) {
     plan_side && ["Plan: ", h("b", SIDES[plan_side])],
     target.tow_m > 0 && h("b", "Towing"),
     target.blue_sign && h("b", "Blue sign"),
-    moored ? "Moored" : ruled_out ? sentence(ruled_out) : ENCOUNTERS[encounter],
+    moored ? "Moored" : ruled_out ? sentence(ruled_out) : !plan_side && ENCOUNTERS[encounter],
     !plan_side && !moored && `${degrees(target.cog_deg)} ${knots(target.sog_kn)}`,
   ]);
 }
