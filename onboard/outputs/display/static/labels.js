@@ -39,6 +39,7 @@ function* spots({ at, across, up, gap, course, needed }) {
 export class Layout {
   #taken;
   #ships = [];
+  #written = [];
 
   /** `covers` are the boxes of the readouts and buttons that lie on top of the plan. */
   constructor(view, covers) {
@@ -71,6 +72,15 @@ export class Layout {
     this.#ships.push(at);
   }
 
+  /** Whether a leader line to a box would pass through no other label. */
+  #reaches(at, box) {
+    const end = nearestPoint(box, at);
+    return [0.25, 0.5, 0.75].every((share) => {
+      const point = at.map((value, axis) => value + share * (end[axis] - value));
+      return !this.#written.some((other) => overlap(other, [...point, 1, 1]));
+    });
+  }
+
   /** A label's box, and a leader line unless it is plain whose the label is. Null with no room,
    *  but a `needed` label then goes where it hides least. */
   place(label) {
@@ -83,10 +93,14 @@ export class Layout {
     ]);
     const hidden = (box) => this.#taken.reduce((sum, other) => sum + overlap(box, other), 0);
     const box =
-      within.find(([x, y, across, up]) => this.isFree([x, y], across, up)) ??
+      within.find(
+        ([x, y, across, up]) =>
+          this.isFree([x, y], across, up) && this.#reaches(label.at, [x, y, across, up]),
+      ) ??
       (label.needed && within.sort((a, b) => hidden(a) - hidden(b))[0]);
     if (!box) return null;
     this.#taken.push(box);
+    this.#written.push(box);
     const end = nearestPoint(box, label.at);
     const reach = apart(end, label.at);
     const rival = (ship) => ship !== label.at && apart(nearestPoint(box, ship), ship) < 2 * reach;
