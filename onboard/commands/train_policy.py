@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 app = typer.Typer()
-STEPS = 220_000
+STEPS = 160_000
 
 
 @app.command("policy")

@@ -8,7 +8,7 @@ from onboard import assets
 from onboard.advice.network import Network
 from onboard.advice.problem import Problem
 from onboard.advice.propose.policy_actions import Actions
-from onboard.advice.propose.policy_inputs import LAYOUT, SHIPS, Scale, State, inputs
+from onboard.advice.propose.policy_inputs import LAYOUT, SCAN, SHIPS, Scale, State, inputs
 from onboard.advice.propose.policy_legs import as_legs
 from onboard.advice.rollout.plans import SPEED, Plans, Source
 from onboard.advice.targets import Targets
@@ -74,7 +74,8 @@ class _View:
 
 class Policy:
     def __init__(self, folder: Path | None) -> None:
-        self._network = Network(folder or assets.MODELS / "policy", LAYOUT)
+        self._network = Network(folder or assets.MODELS / "policy", LAYOUT + SCAN)
+        self._scan = not set(SCAN).isdisjoint(self._network.layout)
         self._actions = Actions.of(self._network.metadata)
         self.version = self._network.version
 
@@ -83,7 +84,7 @@ class Policy:
 
     def _values(self, problem: Problem, view: _View, state: State) -> Array:
         """The Q-values, as (n, actions). An action that may not be advised is worth nothing."""
-        q = self._network(inputs(state, view.scale, problem.fairway.clearance_m))
+        q = self._network(inputs(state, view.scale, problem.fairway.clearance_m, self._scan))
         if not problem.crossing.planner.speed_advice:
             q[:, self._actions.shares < 1] = -np.inf
         return q

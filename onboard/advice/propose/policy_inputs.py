@@ -32,10 +32,11 @@ LAYOUT = (
     *("speed", "step", "turn", "acceleration", "economy_weight"),
     *("order_lasts", "ordered_speed", "home_angle", "current_across", "current_ahead"),
     *(f"water_{bearing}_{reach}" for bearing, reach in _SOUNDINGS),
-    *(f"{zone}_{course:.0f}" for zone in ("domain", "bow") for course in _COURSES_DEG),
     *(f"{risk}_{order}" for risk in ("near", "soon", "cut") for order in ORDERS.names),
     *(f"ship{n}_{name}" for n in range(SHIPS) for name in _SHIP_INPUTS),
 )
+# Policies with the paper's three actions take these as well. They are worked out only for those.
+SCAN = tuple(f"{zone}_{course:.0f}" for zone in ("domain", "bow") for course in _COURSES_DEG)
 
 
 @dataclass(slots=True)
@@ -90,8 +91,10 @@ class Scale:
         return np.minimum(self.handling.turn_rate_deg_s * self.step_s, 18.0)
 
 
-def inputs(state: State, scale: Scale, clearance_m: Callable[[Array], Array]) -> Array:
-    """The network's inputs, as (n, len(LAYOUT))."""
+def inputs(
+    state: State, scale: Scale, clearance_m: Callable[[Array], Array], scan: bool = False
+) -> Array:
+    """The network's inputs, as (n, len(LAYOUT)), and with `scan` those of `SCAN` after them."""
     handling, n = scale.handling, len(state.course_deg)
     domain, service = scale.domain_m[:, None], handling.service_speed_mps[:, None]
     heading = np.radians(state.course_deg)[:, None]
@@ -126,22 +129,9 @@ def inputs(state: State, scale: Scale, clearance_m: Callable[[Array], Array]) ->
     x, y = from_the_bow(state.ship_m - here, domain)
     u, v = from_the_bow(state.ship_mps, service)
     radius = state.ship_domain_m / domain
-    # Two discs for each ship: her domain, and the water just ahead of her. Ships go on the first
-    # axis, where numpy takes a minimum fastest.
-    lead = np.array([0, 0.6 * CLEAR_ROOM_S], np.float32)[:, None] / scale.domain_s
-    size = np.array([1.12, 0.7], np.float32)[:, None]
-    xs, ys, us, vs, radii = (np.ascontiguousarray(a.T)[:, None] for a in (x, y, u, v, radius))
-    soonest = time_to_enter(
-        (xs + us * lead)[..., None],
-        (ys + vs * lead)[..., None],
-        us[..., None] - _COURSES[:, 0],
-        vs[..., None] - _COURSES[:, 1],
-        (size * radii)[..., None],
-    ).min(0)
-    scan = (soonest < to_go[:, None] + 1) / (1 + soonest / 3)
-
     stem_x, stem_y = from_the_bow(state.ship_stem_m, domain)
     half = np.hypot(stem_x, stem_y)
+    # Ships go on the first axis, where numpy takes a maximum fastest.
     seen = np.empty((9, x.shape[1], n, 1), np.float32)
     for k, column in enumerate((x, y, u, v, radius, stem_x, stem_y, u + set_across, v + set_ahead)):
         seen[k, ..., 0] = column.T
@@ -155,8 +145,25 @@ def inputs(state: State, scale: Scale, clearance_m: Callable[[Array], Array]) ->
         ships[..., k] = column
     ships *= (gap < 12)[..., None]
     nearest = ships[np.arange(n)[:, None], np.argsort(gap)[:, :SHIPS]].reshape(n, -1)
-    parts = [own.T, water, *scan, *risks, nearest.clip(-4, 4)]
+    parts = [own.T, water, *risks, nearest.clip(-4, 4)]
+    if scan:
+        parts += [*_scan(seen[:5, :, None, :, 0], to_go, scale)]
     return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def _scan(ships: Array, to_go: Array, scale: Scale) -> Array:
+    """On each course, how soon she enters a domain, and how soon the water just ahead of a ship."""
+    x, y, u, v, radius = ships
+    lead = np.array([0, 0.6 * CLEAR_ROOM_S], np.float32)[:, None] / scale.domain_s
+    size = np.array([1.12, 0.7], np.float32)[:, None]
+    soonest = time_to_enter(
+        (x + u * lead)[..., None],
+        (y + v * lead)[..., None],
+        u[..., None] - _COURSES[:, 0],
+        v[..., None] - _COURSES[:, 1],
+        (size * radius)[..., None],
+    ).min(0)
+    return (soonest < to_go[:, None] + 1) / (1 + soonest / 3)
 
 
 def _risks(

@@ -87,7 +87,7 @@ class World:
             "track_deg": now["course_deg"][rows],
             "ordered_mps": service_mps,
             "economy_weight": np.where(rng.random(count) < 0.4, 0.7, rng.random(count)),
-            "lasts_s": step_s,
+            "lasts_s": step_s * rng.choice([1, 2], count),
             "stream_mps": stream_mps * (rng.random(count) < 0.7),
             "bank_share": rng.random(count) ** 2,
             "true_turn": rng.uniform(0.75, 1.2, count),
@@ -247,7 +247,7 @@ class World:
         rewards -= FAILURE * (endings["domain"] | endings["aground"])
         self.earned += float(rewards.sum())
         # Aboard, the later steps of a roll-out are longer, to see further.
-        longer = self._rng.choice([1, 1.5, 2], len(actions), p=(0.6, 0.2, 0.2))
+        longer = self._rng.choice([1, 1.5, 2, 3], len(actions), p=(0.4, 0.2, 0.2, 0.2))
         now["lasts_s"][:] = longer * ORDERS.step_s(domain_m / now["service_mps"])
         ended = np.logical_or.reduce(list(endings.values()))
         for row in np.flatnonzero(ended).tolist():
