@@ -72,7 +72,9 @@ def simulate(
         raise UserError("--feed needs the daemon's settings as --config, and takes no --nmea")
     conditions = {"current_kn": current_kn, "helm_delay_s": helm_delay_s}
     names = [case] if case else []
-    chosen, *others = choose(scenario, names, config, changes or [], real=real, **conditions)
+    chosen, *others = choose(
+        scenario, names, config, changes or [], real=real, numbers=None, **conditions
+    )
     if others:
         raise UserError(
             f"{scenario} holds {1 + len(others)} cases: pick one, as in --case {chosen.name!r}, "

@@ -123,7 +123,8 @@ class Policy:
     def propose(self, problem: Problem, targets: Targets) -> Plans:
         """Roll the policy out against the forecast traffic, and give plans along its tracks."""
         view, actions, at_s = _View(problem, targets), self._actions, problem.start_s
-        (position_m, way), steps_s, given = view.start(), _STEPS * self._step_s(problem), []
+        (position_m, way), steps_s = view.start(), _STEPS * self._step_s(problem)
+        given: list[tuple[Array, Array, Array]] = []
         for lasts_s in steps_s.tolist():
             state = view.state(at_s, position_m, way, lasts_s)
             q, home_deg = self._values(problem, view, state), state.home_deg(problem.cruise_mps)
@@ -144,6 +145,7 @@ class Policy:
             way, at_s = np.array([heading, speed, ordered[1]], np.float32), at_s + lasts_s
             if there.all():
                 break
-        legs = as_legs(*np.transpose(given, (1, 2, 0)), steps_s[: len(given)], actions.shares)
+        headings_deg, shares, homes_deg = np.transpose(given, (1, 2, 0))
+        legs = as_legs(headings_deg, shares, homes_deg, steps_s[: len(given)], actions.shares)
         legs[..., SPEED] = np.minimum(legs[..., SPEED] * problem.cruise_mps, problem.full_mps)
         return Plans.tidy(legs, Source.POLICY)

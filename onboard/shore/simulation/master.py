@@ -38,7 +38,7 @@ class Master:
 
     def cast_off(self, heading_deg: float) -> None:
         """Lying bow in, she leaves by her other end if she has one, and otherwise backs out."""
-        slip_deg = self._berth and self._berth.slip_deg
+        slip_deg = self._berth.slip_deg if self._berth else None
         out_deg, hull = heading_deg if slip_deg is None else slip_deg, self._hull
         if abs(signed_deg(out_deg - hull.heading_deg)) > 90:
             if self._scenario.ship.double_ended:

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from onboard.config.vessel import Planner, Ship
 from onboard.errors import UserError
-from onboard.geo import KNOT_MPS
+from onboard.geo import KNOT_MPS, bearing_deg, norm
 from onboard.shore.simulation.conditions import Conditions
 from onboard.shore.simulation.dnv import from_dnv, save_dnv
 from onboard.shore.simulation.imazu import read_imazu
@@ -75,10 +75,15 @@ def _within_limit(size: int, path: Path) -> None:
 
 
 def _suite_case(case: dict[str, Any]) -> Scenario:
-    """Suites are sailed under inland rules, to a waypoint, and scored on their one domain."""
+    """Unless it says otherwise, a case is sailed under inland rules, to a waypoint."""
     ferry, (outline, *islands) = case["ferry"], case["water"]
     handling = ("length_m", "beam_m", "turn_rate_deg_s", "acceleration_mps2", "helm_delay_s")
     lat, lon = case["origin"]
+    planner = {"rules": "inland", **case.get("planner", {})}
+    if domain_m := case["domain_m"] or None:
+        planner["domain_lengths"] = domain_m / ferry["length_m"]
+    tide_mps, approach_mps = np.array(case.get("tide_mps", (0, 0))), ferry.get("approach_speed_mps")
+    tide = {"current_kn": norm(tide_mps) / KNOT_MPS, "current_set_deg": bearing_deg(tide_mps)}
     return Scenario(
         name=str(case["name"]),
         seed=abs(int(case["seed"])),
@@ -92,8 +97,10 @@ def _suite_case(case: dict[str, Any]) -> Scenario:
             service_speed_kn=ferry["service_speed_mps"] / KNOT_MPS,
             **{key: ferry[key] for key in handling},
         ),
-        planner=Planner(rules="inland", domain_lengths=case["domain_m"] / ferry["length_m"]),
-        domain_m=case["domain_m"],
+        approach_speed_kn=approach_mps and approach_mps / KNOT_MPS,
+        planner=Planner.model_validate(planner),
+        conditions=Conditions.model_validate(tide if tide_mps.any() else {}),
+        domain_m=domain_m,
         water=shapely.Polygon(outline, islands),
         targets=tuple(
             Target(
@@ -103,6 +110,9 @@ def _suite_case(case: dict[str, Any]) -> Scenario:
                 beam_m=float(ship["beam_m"]),
                 ais_class="B" if ship["ais_class"] == "B" else "A",
                 ship_type=int(ship["ship_type"]),
+                status=int(ship.get("status", 0)),
+                tow_m=float(ship.get("tow_m", 0)),
+                heading_deg=float(ship["heading_deg"]) if "heading_deg" in ship else None,
             )
             for ship in case["targets"]
         ),

@@ -204,7 +204,8 @@ def read_scenario(path: Path) -> Scenario:
         start_time=file.start_time,
         commands=file.commands,
         recorded=None if own.recorded is None else timed(own.recorded),
-        **own.model_dump(include={"arrival_radius_m", "approach_speed_kn", "berthed"}),
+        arrival_radius_m=(file.route or own).arrival_radius_m,
+        **own.model_dump(include={"approach_speed_kn", "berthed"}),
         **file.model_dump(include={"description", "weight", "seed", "reference", "domain_m"}),
     )
 

@@ -215,3 +215,12 @@ def test_a_route_and_a_start_time_are_kept_and_the_route_must_reach_the_destinat
     assert (read.route.model_dump(), read.start_time) == (route.model_dump(), when)
     with pytest.raises(UserError, match="no terminal at the destination"):
         northbound(route=route, run_m=900)
+
+
+def test_a_suite_gives_its_tows_status_fog_and_tide(shared):
+    cases = load_scenarios(shared / "suites/seamanship.json")
+    assert {case.planner.visibility for case in cases} == {"good", "restricted"}
+    assert {5, 7} < {case.targets[0].status for case in cases}
+    assert any(case.targets[0].tow_m for case in cases)
+    assert any(case.conditions.current_kn for case in cases)
+    assert all(case.domains_m[0] == 1.5 * case.length_m for case in cases)

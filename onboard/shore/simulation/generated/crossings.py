@@ -38,7 +38,8 @@ def _fair(empty: Scenario, ships: list[Target], most: int) -> Scenario | None:
         empty.speed_mps + ship.acceleration_mps2 * times_s, ship.service_speed_kn * KNOT_MPS
     )
     direct_m = vector(2 * speed_mps.cumsum(), bearing_deg(empty.destination_m))
-    kept, in_the_way = [], False
+    kept: list[Target] = []
+    in_the_way = False
     for target in ships:
         ranges_m = norm(position_at(target.track, times_s) - direct_m)
         if ranges_m[times_s < 50].min() > 1.85 * domain_m and len(kept) < most:

@@ -17,7 +17,7 @@ def hindsight_s(scenario: Scenario, spare: float = 1.0) -> float | None:
     speed_mps, cell_m = ship.service_speed_kn * KNOT_MPS, domain_m / _CELLS_IN_DOMAIN
     ends_m = np.array([scenario.start_m, scenario.destination_m])
     east_m, north_m = (
-        np.arange(low - 4 * domain_m, high + 4 * domain_m, cell_m, np.float32)
+        np.arange(low - 4 * domain_m, high + 4 * domain_m, cell_m, dtype=np.float32)
         for low, high in np.sort(ends_m, axis=0).T
     )
     grid_m = np.stack(np.meshgrid(east_m, north_m, indexing="ij"), axis=-1)
