@@ -18,7 +18,8 @@ from onboard.motion import Handling
 _MOST_SHIPS = 14
 _FAR_M = 1e6
 _OPENINGS = 12  # the best first orders are each followed through, to show the other ways round
-_STEPS = np.array([1, 1.5, 1.5, 2, 2, 2], np.float32)  # later steps are longer, to see further
+# In the policy's own steps. Seeing the whole crossing matters more than fine steps do.
+_STEPS = np.array([2, 3, 3, 3, 4], np.float32)
 _HOLDING_DEG = 5
 
 

@@ -246,7 +246,7 @@ class World:
         endings["late"] = now["time_s"] >= (FIXES - 1) * now["fix_s"]
         rewards -= FAILURE * (endings["domain"] | endings["aground"])
         self.earned += float(rewards.sum())
-        # Aboard, the later steps of a roll-out are longer, to see further.
+        # Aboard, the steps of a roll-out are longer, to see further.
         longer = self._rng.choice([1, 1.5, 2, 3], len(actions), p=(0.4, 0.2, 0.2, 0.2))
         now["lasts_s"][:] = longer * ORDERS.step_s(domain_m / now["service_mps"])
         ended = np.logical_or.reduce(list(endings.values()))
