@@ -23,7 +23,7 @@ def first_question(monkeypatch, scenario):
     """The problem and the targets that the policy is asked about near the start."""
     asked, ask = [], Policy.ask
     monkeypatch.setattr(Policy, "ask", lambda self, *a: asked.append(a) or ask(self, *a))
-    sail(scenario)
+    sail(scenario, on_slice=lambda made: None)  # the Q-values are worked out only to be shown
     return next(question for question in asked if question[0].to_go_m < 880)
 
 
