@@ -17,6 +17,7 @@ class Tuning:
     crowding_s: float = 60  # at the edge of that water, falling away over the margin
     squeeze_s: float = 400  # more, close to the edge: a squeeze is dearer than going round
     margin_errors: float = 0.45  # the margin, as a share of the 90% bound on both ships' errors
+    fix_error_m: float = 10  # of the two ships' fixes, which no measured error can show
     answering_s: float = 20  # after she is heard and the helm acts, the time to open a gap
     swerve_s: float = 3  # of her run, for the one time in ten that she leaves her bound
     most_error_m: float = 50  # beyond this, a margin grows only by a share of the error:

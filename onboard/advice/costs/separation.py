@@ -30,7 +30,9 @@ def _closeness_s(voyages: Voyages) -> Array | None:
     # With little way on, own ship is slow to get out of trouble.
     slowness = np.maximum(1 - voyages.speed_mps[:-1] / np.float32(voyages.problem.cruise_mps), 0)
     hers_m *= (1 + 0.8 * slowness)[:, None]
-    margin_m = tuning.margin_errors * np.sqrt(hers_m**2 + voyages.own_error_m[1:, None] ** 2)
+    margin_m = tuning.margin_errors * np.sqrt(
+        hers_m**2 + (voyages.own_error_m[1:, None] ** 2 + tuning.fix_error_m**2)
+    )
     clear_m = np.maximum(passes.gap_m, 0)
     crowding = (np.exp(-np.minimum(clear_m / margin_m, 20)) * voyages.trust).max(0)
     cost_s = tuning.crowding_s * (1 + min(voyages.caution, 0)) * crowding

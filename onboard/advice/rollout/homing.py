@@ -8,8 +8,8 @@ from onboard.advice.problem import Problem
 from onboard.events import SLICE_S
 from onboard.geo import Array, bearing_deg, norm, pair, signed_deg
 
-_TRIM_DEG, _WIDEST_DEG = 2.0, 25.0  # between these, a heading that will do is left alone
-_NEAR_ENOUGH = 0.7  # of the arrival radius
+_TRIM_DEG, _WIDEST_DEG = 2.0, 40.0  # between these, a heading that will do is left alone
+_NEAR_ENOUGH = 0.7  # of the arrival radius, and all of it once she is nearly there
 _WORTH_STEMMING_MPS = 0.5
 _BRAKING_RESERVE = 1.15
 _MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
@@ -132,7 +132,8 @@ def homing_leg(problem: Problem, state: State, place_m: Array, last_aim_m: Array
     course = state.heading_deg + np.copysign(turn_deg, across)
     arc_m = circle_m * turn * (1 + handling.turn_loss)
     through_m = np.sqrt(np.maximum(centre_m**2 - circle_m**2, 0)) + arc_m
-    will_do_deg = np.degrees(_NEAR_ENOUGH * (radius_m - np.sqrt(abeam_m2))) * last / (range_m + 1)
+    near_enough = _NEAR_ENOUGH + (1 - _NEAR_ENOUGH) * radius_m / np.maximum(range_m, radius_m)
+    will_do_deg = np.degrees(near_enough * (radius_m - np.sqrt(abeam_m2))) * last / (range_m + 1)
     will_do_deg = np.minimum(np.maximum(will_do_deg, _TRIM_DEG), _WIDEST_DEG)
     course = _trimmed(problem, course, state.ordered_deg, will_do_deg)
 
