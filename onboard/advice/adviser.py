@@ -117,7 +117,7 @@ class Adviser:
         problem, targets = allow_for_occupant(
             problem, gather(problem, scene.traffic, hulls, forecast)
         )
-        targets = self._duties.update(problem, targets, scene.traffic, brief, now_s)
+        problem, targets = self._duties.update(problem, targets, scene.traffic, brief, now_s)
         verdicts, plan = self._choose(problem, targets, now_s)
         q_values = partial(self._q_values, problem, targets)
 

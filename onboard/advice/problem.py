@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,15 @@ from onboard.geo import Array, bearing_deg, norm
 from onboard.motion import Handling
 
 STEPS = 32
+
+
+class Bounds(NamedTuple):
+    """The headings that the rules leave open on the way home, until a target is past."""
+
+    until_s: float
+    from_deg: float
+    to_port_deg: float
+    to_starboard_deg: float
 
 
 def check_times(start_s: float, domain_s: float) -> Array:
@@ -51,6 +60,7 @@ class Problem:
     berthed: bool = False
     own_way: bool = False  # the master is steering as he thinks best
     no_way: str | None = None  # why the destination cannot be reached through the water
+    bounds: Bounds | None = None
     crowded_end: bool = False  # a stopped ship lies close to the destination
     occupant: int | None = None  # the target that lies on the destination
     waits: bool = False  # for her to leave it: plans then end in a stop

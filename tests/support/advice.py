@@ -122,7 +122,7 @@ def targets_of(problem, traffic):
 def duties_to(*others, problem=None, duties=None, now_s=0.0, **brief):
     problem, traffic, duties = problem or problem_of(), traffic_of(*others), duties or Duties()
     asked = Brief(problem.crossing.destination, **brief)
-    return duties, duties.update(problem, targets_of(problem, traffic), traffic, asked, now_s)
+    return duties, duties.update(problem, targets_of(problem, traffic), traffic, asked, now_s)[1]
 
 
 def judged(*plans, others=(), problem=None, bound=None, **brief):

@@ -138,7 +138,11 @@ class Reasons:
             text = f"no safe plan: the least dangerous has {danger(verdicts, plan, name)}"
             return Reason(text, None if row is None else int(voyages.targets.ids[row]))
         homing, slowed = rollouts.homing[0, plan], order.speed_mps < problem.full_mps - 0.01
-        holding = homing and abs(action.turn_deg) < 5 and not (slowed or action.speed_change)
+        turning = (
+            abs(action.turn_deg) > 8
+            or abs(rollouts.turns_deg[0, plan]) >= problem.tuning.new_order_deg
+        )
+        holding = homing and not (turning or slowed or action.speed_change)
         if bound.stand_on_for_s and holding:
             ship, duty = next(each for each in bound.duties.items() if each[1].stands_on)
             said = ", who has agreed to keep clear" * duty.agreed

@@ -11,6 +11,7 @@ from onboard.geo import Array, bearing_deg, norm, pair, signed_deg
 _TRIM_DEG, _WIDEST_DEG = 2.0, 40.0  # between these, a heading that will do is left alone
 _NEAR_ENOUGH = 0.7  # of the arrival radius, and all of it once she is nearly there
 _WORTH_STEMMING_MPS = 0.5
+_BOUND_DEG = 40.0  # no rule holds her further than this from the way home
 _BRAKING_RESERVE = 1.15
 _MOST_TURN = 2.8  # radians; nearer a half circle, the helm might go the other way round
 
@@ -146,6 +147,18 @@ def homing_leg(problem: Problem, state: State, place_m: Array, last_aim_m: Array
         reaches | arrives, seconds, np.minimum(seconds, handling.turning_s(turn_deg))
     )
     seconds = np.where(arrives, seconds, SLICE_S * np.maximum(np.ceil(seconds / SLICE_S), 1))
+    if bounds := problem.bounds:
+        off_deg = signed_deg(course - np.float32(bounds.from_deg))
+        back_deg = off_deg.clip(-bounds.to_port_deg, bounds.to_starboard_deg) - off_deg
+        bound = (
+            last
+            & (state.time_s < bounds.until_s)
+            & (back_deg != 0)
+            & (np.abs(back_deg) < _BOUND_DEG)
+        )
+        bound_s = SLICE_S * np.ceil((np.float32(bounds.until_s) - state.time_s) / SLICE_S)
+        course, arrives = np.where(bound, np.rint(course + back_deg), course), arrives & ~bound
+        seconds = np.where(bound, np.minimum(seconds, bound_s), seconds)
     there = norm(place_m) < 0.9 * radius_m
     course = np.where(there, state.ordered_deg, course)
     return Leg(course, wanted, seconds * ~there, arrives | there)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from onboard.advice.brief import Brief
-from onboard.advice.problem import Problem
+from onboard.advice.problem import Bounds, Problem
 from onboard.advice.rules import (
     agreed,
     blue_sign,
@@ -19,7 +19,7 @@ from onboard.advice.rules import (
     rule18,
     rule19,
 )
-from onboard.advice.rules.duty import Duty, Meeting
+from onboard.advice.rules.duty import FORBIDDEN, Duty, Meeting
 from onboard.advice.targets import Targets
 from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry import cpa
@@ -34,6 +34,9 @@ _INLAND = (rule19, rule09, rule14)  # and otherwise a crossing ferry gives way t
 _RISK_SIZES, _RISK_PER_M = 1.15, 0.03  # a bearing that changes less is steady
 _WELL_CLEAR_SIZES = 4  # there is no standing on for a ship that has altered to pass so far off
 _SIGNALLED_SIZES = 6
+_BOUND_SHARE = 0.8  # of the way still to go: the rest is needed to make the destination
+_DETOUR_DEG = 8
+_FOR_SET_DEG = 5  # so much allowance for set still shows the target a steady aspect
 _BELIEVED = {"colreg": 0.04, "inland": 0.3}  # the trust in a forecast at which it makes a duty
 _ALTERED_DEG = 45  # a ship that turns so far is in a new meeting
 
@@ -59,6 +62,7 @@ class _Approach:
     her_deg: Array
     closing: Array
     closest_m: Array
+    tcpa_s: Array  # on her present heading
     entry_s: Array  # infinite with no risk of collision
     passes_clear: Array  # on her present heading, the hulls keep their clearance
 
@@ -96,6 +100,7 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
         her_deg=bearing_deg(her_way),
         closing=(tcpas_s[0] > 0) | (range_m < 1.5 * outlines.reach_m(problem.length_m)),
         closest_m=cpa.closest_to_come(range_m, dcpas_m, tcpas_s).min(0),
+        tcpa_s=tcpas_s[0],
         entry_s=entries_s.min(0),
         passes_clear=dcpas_m[0]
         > beside_m + broadside[0] * (outlines.stern_m + problem.length_m / 2),
@@ -118,17 +123,20 @@ class Duties:
 
     def update(
         self, problem: Problem, targets: Targets, traffic: Traffic, brief: Brief, now_s: float
-    ) -> Targets:
-        """The targets, less the domain of any that is overtaking with room to spare."""
+    ) -> tuple[Problem, Targets]:
+        """The problem with the bounds that the duties set, and the targets less the domain of
+        any that is overtaking with room to spare."""
         before, self._held, self.by_id, waits_s = self._held, {}, {}, []
         if problem.berthed or not len(targets):  # a ship that has yet to leave waits for all
             self.stand_on_for_s = 0.0
-            return targets
+            return problem, targets
         seen, domain_m = _approach(problem, targets, traffic), targets.outlines.domain_m.copy()
         step = np.searchsorted(problem.times_s[1:-1], seen.entry_s)
         # Among harbour craft, a meeting that is minutes off will seldom happen.
         believed = _BELIEVED[problem.crossing.planner.rules]
         risk = np.isfinite(seen.entry_s) & (targets.trust[np.arange(len(targets)), step] > believed)
+        overtaken = (seen.kind == Encounter.OVERTAKEN) & (seen.tcpa_s < problem.span_s)
+        risk |= overtaken & (seen.closest_m < _WELL_CLEAR_SIZES * targets.size_m)
         signalled = traffic.blue_sign[targets.rows] & (
             seen.closest_m < _SIGNALLED_SIZES * targets.size_m
         )
@@ -151,6 +159,7 @@ class Duties:
             if (
                 duty
                 and duty.stands_on
+                and held.kind != Encounter.OVERTAKEN
                 and seen.closest_m[row] > _WELL_CLEAR_SIZES * targets.size_m[row]
             ):
                 continue
@@ -168,7 +177,27 @@ class Duties:
             # A duty to keep clear of one ship ends the duty to hold on for another.
             waits_s.append(held.act_at_s - now_s if duty.stands_on else 0.0)
         self.stand_on_for_s = float(np.clip(min(waits_s, default=0), 0, problem.span_s))
-        return replace(targets, outlines=replace(targets.outlines, domain_m=domain_m))
+        problem = replace(problem, bounds=self._bounds(problem, targets, seen))
+        return problem, replace(targets, outlines=replace(targets.outlines, domain_m=domain_m))
+
+    def _bounds(self, problem: Problem, targets: Targets, seen: _Approach) -> Bounds | None:
+        """Even to allow for a stream, she hardly turns while standing on, or the forbidden way."""
+        past_s = dict(zip(targets.ids.tolist(), seen.tcpa_s.tolist(), strict=True))
+        most_s = _BOUND_SHARE * problem.to_go_m / problem.cruise_mps
+        if problem.own_way:
+            return None
+        if self.stand_on_for_s:
+            until_s = min(
+                max(past_s[ship] for ship in self.by_id), self.stand_on_for_s + problem.start_s
+            )
+            from_deg = round(next(iter(self.by_id.values())).heading_deg)
+            return Bounds(min(until_s, most_s), from_deg, _FOR_SET_DEG, _FOR_SET_DEG)
+        for ship, duty in self.by_id.items():
+            if duty.port_turn == FORBIDDEN and problem.crossing.planner.rules == "colreg":
+                return Bounds(
+                    min(past_s[ship], most_s), round(duty.heading_deg), _FOR_SET_DEG / 3, 180
+                )
+        return None
 
     @staticmethod
     def _duty(
@@ -207,6 +236,8 @@ def _is_stale(held: _Held, her_deg: float, risk: bool) -> bool:
 def _reference_deg(problem: Problem, off_bow_deg: float) -> float:
     """The heading from which a forbidden turn is counted. To come back from a detour is none."""
     detour_deg = signed_deg(problem.start.heading_deg - problem.home_deg)
+    if abs(detour_deg) < _DETOUR_DEG:
+        return problem.start.heading_deg
     return problem.home_deg + (max if off_bow_deg >= 90 else min)(detour_deg, 0)
 
 

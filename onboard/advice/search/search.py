@@ -41,6 +41,11 @@ def _best_of_each_kind(verdicts: Verdicts, cost_s: Array, count: int) -> Array:
     return ranked[np.sort(firsts)[:count]]
 
 
+def _merit_s(verdicts: Verdicts) -> Array:
+    """The cost, with the least entry dear enough that it cannot crowd out a safe plan."""
+    return verdicts.cost_s + verdicts.voyages.tuning.entry_s * ~verdicts.safe
+
+
 def _ranked(verdicts: Verdicts) -> Array:
     """A safe plan beats any other, unless it turns her about: then only the costs decide."""
     cost_s = verdicts.cost_s.copy()
@@ -116,7 +121,7 @@ class Search:
         work = _Slice(problem, near, bound, opening, now_s)
         found = self._look(work, (lambda: ask_policy(near)) if ask_policy else None)
         finalists = np.append(
-            np.arange(len(opening)), _best_of_each_kind(found, found.cost_s, FINALISTS)
+            np.arange(len(opening)), _best_of_each_kind(found, _merit_s(found), FINALISTS)
         )
         verdicts = judge(found.voyages.rollouts[finalists], targets, bound, "close")
         return verdicts, self._settle(verdicts, found)
@@ -142,11 +147,11 @@ class Search:
         if urgent or not found.safe[best]:  # a new order will be held for a while: make it good
             cornered = not found.safe[best] and not problem.no_way
             ways_out = [samplers.escapes(problem, rng)] if cornered else []
-            leaders = found.plans[_best_of_each_kind(found, found.cost_s, LEADERS)]
-            found = work.varied(leaders, tuning.varied / 3, found.cost_s[best], *ways_out)
+            leaders = found.plans[_best_of_each_kind(found, _merit_s(found), LEADERS)]
+            found = work.varied(leaders, tuning.varied / 3, _merit_s(found)[best], *ways_out)
             if cornered and self._cost_s < np.inf:  # before giving up a plan that was safe
-                leaders = found.plans[_best_of_each_kind(found, found.cost_s, LEADERS)]
-                found = work.varied(leaders, tuning.varied, found.cost_s.min())
+                leaders = found.plans[_best_of_each_kind(found, _merit_s(found), LEADERS)]
+                found = work.varied(leaders, tuning.varied, _merit_s(found).min())
         return found
 
     def _pressing(self, verdicts: Verdicts, best: int) -> bool:
