@@ -13,7 +13,7 @@ from onboard.shore.simulation.shuttle import Shuttle
 
 FOLDER = REPLAY / "demo"
 WARM_UP_S = 360  # heard before the start, so that the picture has filled and every ship has a name
-SAILS_S = int(datetime(2020, 12, 2, 14, 37, 10, tzinfo=UTC).timestamp())
+SAILS_S = int(datetime(2020, 12, 2, 14, 37, 0, tzinfo=UTC).timestamp())
 ALONGSIDE_S = 15  # shown at the end
 
 

@@ -18,7 +18,7 @@ from onboard.record import Slice
 WATCHED_M = NAUTICAL_MILE_M / 2
 OVER_AFTER_S = 60
 _LEVELS = {None: 0} | {name: level for level, name in PRIORITIES.items()}
-_GIVING_WAY = ("9", "10", "13", "15", "16", "18")  # the rules under which own ship keeps clear
+_GIVING_WAY = ("9", "10", "15", "16", "18")  # the rules under which own ship keeps clear
 
 
 @dataclass
@@ -123,6 +123,8 @@ class _Spell:
         encounter.closest_time, encounter.end = iso_time(round(time_s)), iso_time(track[-1, 0])
         before_gap = time_s >= run[-1, 0] and (lost_from_view or run is not runs[-1])
         encounter.seen = not (before_gap or (time_s <= run[0, 0] and run is not runs[0]))
+        if (encounter.role, encounter.rule, encounter.encounter) == (None, "13", "overtaking"):
+            encounter.role = "give way"  # the rule is also named when own ship is overtaken
         encounter.passed = passed.side if encounter.seen else None
         length_m, domain_m = float(traffic.length_m[row]), float(traffic.domain_m[row])
         encounter.length_m = None if math.isnan(length_m) else round(length_m, 1)

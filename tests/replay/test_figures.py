@@ -4,7 +4,7 @@ import pytest
 
 from onboard.engine import Engine
 from onboard.events import SLICE_S
-from onboard.geo import KNOT_MPS
+from onboard.geo import KNOT_MPS, signed_deg
 from onboard.replay.figures import Figures
 from onboard.replay.summary import crossing_row, totals
 from tests.support.engine import River, Vessel
@@ -93,5 +93,7 @@ def test_a_round_is_counted_as_the_slices_show_it(figures):
     assert all(any(advice["reason"] in words for words in said) for advice in advised)
     sounded = {a["id"] for record in under_way for a in record["alerts"] if a["audible"]}
     assert crossing.sounds == figures.sounds.total() == len(sounded) > 0
-    assert 0 < crossing.agreed_s <= crossing.advised_s <= crossing.on_passage_s
+    in_the_open = [r for r in under_way if r["advice"] and r["route"]["to_go_m"] > 50 + 60]
+    agreed = [r for r in in_the_open if abs(signed_deg(r["advice"]["course_deg"])) < 20]
+    assert crossing.agreement == len(agreed) / len(in_the_open)
     assert crossing_row(crossing)[-1] == "0 m, ALICE"

@@ -29,7 +29,8 @@ def files(tmp_path_factory):
     (folder / "ais.csv").write_text("\n".join(rows))
     north = FRAME.to_degrees(np.array([0.0, 1200.0]))[0]
     (folder / "ferry.toml").write_text(
-        "[ship]\nlength_m = 25\nbeam_m = 8\nservice_speed_kn = 8\n[route]\nterminals = ["
+        "[ship]\nlength_m = 25\nbeam_m = 8\nservice_speed_kn = 8\n"
+        "[route]\napproach_speed_kn = 8\nterminals = ["
         f'{{name = "South", lat = {FRAME.lat}, lon = {FRAME.lon}}},'
         f'{{name = "North", lat = {north}, lon = {FRAME.lon}}}]'
     )
@@ -46,11 +47,11 @@ def test_the_day_ends_with_a_scorecard_and_the_night_is_skipped(files):
     assert result.exit_code == 0, result.exception
     card = {line[:11].strip(): line[11:] for line in result.stdout.splitlines()}
     assert "South to North" in result.stdout
-    assert "North to South" in result.stdout
+    (back,) = [line for line in result.stdout.splitlines() if "North to South" in line]
+    assert back.endswith("100%")  # straight across an empty river, as anyone would advise
     assert card["Crossings"].startswith("2, ")
     assert card["Sounds"] == "none"
     assert int(card["Replayed"].split()[-2]) < 350  # slices
-    assert "for 100% of the advised time" in card["Agreement"]
     # Own ship reaches the barge's track 50 s after her: 150 m, seen at 4 m/s against 3.
     assert card["Closest"].startswith(f"120 m, ALMA ({BARGE}), passed astern")
 
