@@ -70,7 +70,7 @@ class Tuning:
     nagging_s: float = 20  # for asking a master who steers his own safe way to leave it
     # Search
     varied: float = 240  # plans tried near the best so far, in one slice
-    scattered: float = 300  # random plans tried in a wide look
+    scattered: float = 450  # random plans tried in a wide look
     pressing_s: float = 25  # a gain or a loss this large is acted on in the same slice
     steadfast: float = 0.25  # with no safe plan, a new order must lessen the danger by this share
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
-from onboard.advice.rollout.plans import HELD
+from onboard.advice.rollout.plans import DIRECT, HELD
 from onboard.geo import Array, signed_deg
 
 _OVERRUN = 8  # for each second of slowing that is still to do at the arrival radius
@@ -19,6 +19,8 @@ def _arriving_s(voyages: Voyages) -> Array | None:
     arrival_mps = np.maximum((voyages.speed_mps * there).max(0), voyages.rollouts.arrival_mps)
     enough_mps = problem.approach_mps + 0.1
     overrun_s = handling.changing_s(np.maximum(arrival_mps, enough_mps), enough_mps)
+    # She does not swerve to lose way: a plan need only arrive no faster than the direct run.
+    overrun_s = np.maximum(overrun_s - overrun_s[DIRECT], 0)
     slowing_s = handling.changing_s(problem.cruise_mps, problem.approach_mps)
     return _OVERRUN * overrun_s * voyages.urgency(np.maximum(voyages.arrival_s - slowing_s, 0))
 
@@ -40,5 +42,5 @@ def _leaving_s(voyages: Voyages) -> Array | None:
     return cost_s
 
 
-ARRIVING = Term("berth", "reaches the berth too fast", _arriving_s, reason="slow for the berth")
+ARRIVING = Term("berth", "reaches the berth too fast", _arriving_s, "effort")
 LEAVING = Term("leaving", "changes the departure", _leaving_s, "effort")

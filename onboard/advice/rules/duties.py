@@ -227,9 +227,9 @@ class Duties:
 
 def _is_stale(held: _Held, her_deg: float, risk: bool) -> bool:
     """A ship that was stopped is judged afresh once she is under way, and so is one that has turned
-    right away. But no turn ends an overtaking (Rule 13)."""
+    right away. An overtaking outlasts a larger turn (Rule 13)."""
     overtaking = held.kind in (Encounter.OVERTAKING, Encounter.OVERTAKEN)
-    altered = abs(signed_deg(her_deg - held.her_deg)) > _ALTERED_DEG and not overtaking
+    altered = abs(signed_deg(her_deg - held.her_deg)) > _ALTERED_DEG * (1 + overtaking)
     return held.kind in (Encounter.NONE, Encounter.STOPPED) or altered or (risk and not held.risk)
 
 

@@ -78,6 +78,20 @@ class _Slice:
         children = samplers.vary(self.problem, parents, self.rng, int(count))
         return self.tried(parents, [children, *more], best_s, "usual")
 
+    def refined(self, found: Verdicts, share: float, *more: Plans) -> Verdicts:
+        """The best of each kind, with that share of the usual number of variations on them."""
+        merit_s = _merit_s(found)
+        best, hopeful = (
+            _best_of_each_kind(found, s, LEADERS // 2) for s in (merit_s, found.promise_s)
+        )
+        leaders = found.plans[np.append(best, hopeful)]
+        return self.varied(leaders, share * self.problem.tuning.varied, merit_s.min(), *more)
+
+    def finalists(self, found: Verdicts, targets: Targets) -> Verdicts:
+        best = _best_of_each_kind(found, _merit_s(found), FINALISTS)
+        rows = np.append(np.arange(len(self._opening)), best)
+        return judge(found.voyages.rollouts[rows], targets, self.bound, "close")
+
 
 class Search:
     def __init__(self) -> None:
@@ -120,39 +134,29 @@ class Search:
         near = targets[np.argsort(gaps_m, kind="stable")[:SEARCHED_TARGETS]]
         work = _Slice(problem, near, bound, opening, now_s)
         found = self._look(work, (lambda: ask_policy(near)) if ask_policy else None)
-        finalists = np.append(
-            np.arange(len(opening)), _best_of_each_kind(found, _merit_s(found), FINALISTS)
-        )
-        verdicts = judge(found.voyages.rollouts[finalists], targets, bound, "close")
+        best = int(_ranked(found)[0])
+        if found.safe[best] and self._pressing(found, best) and _new_order(found, best):
+            found = work.refined(found, 1 / 4)  # it will be held for a while: make it a good one
+        verdicts = work.finalists(found, targets)
+        if not (verdicts.safe.any() or problem.no_way):
+            found = work.refined(found, 1 / 4, samplers.escapes(problem, work.rng))
+            if self._cost_s < np.inf:  # look once more before giving up a plan that was safe
+                found = work.refined(found, 1)
+            verdicts = work.finalists(found, targets)
         return verdicts, self._settle(verdicts, found)
 
     def _look(self, work: _Slice, ask_policy: Callable[[], Plans] | None) -> Verdicts:
         problem, tuning, rng, kept = work.problem, work.problem.tuning, work.rng, self._kept
         waits = [samplers.waits(problem, rng)] if problem.berthed else []
-        if self.phase in (Phase.QUIET, Phase.EXPLORING):
-            new = [samplers.fan(problem, rng, work.bound.stand_on_for_s), *waits]
-            self._explored += 1
-            if ask_policy and self._explored % 2 == 0:
-                new.append(ask_policy())
-            else:
-                new.append(samplers.scatter(problem, rng, int(tuning.scattered)))
-            rough = work.tried(kept[:0], new, self._cost_s, "rough")
-            leaders = rough.plans[_best_of_each_kind(rough, rough.promise_s, LEADERS)]
-            found = work.varied(Plans.join([leaders, kept]), tuning.varied / 5, self._cost_s)
-        else:
-            found = work.varied(kept, tuning.varied, self._cost_s, *waits)
-
-        best = int(_ranked(found)[0])
-        urgent = self._pressing(found, best) and _new_order(found, best)
-        if urgent or not found.safe[best]:  # a new order will be held for a while: make it good
-            cornered = not found.safe[best] and not problem.no_way
-            ways_out = [samplers.escapes(problem, rng)] if cornered else []
-            leaders = found.plans[_best_of_each_kind(found, _merit_s(found), LEADERS)]
-            found = work.varied(leaders, tuning.varied / 3, _merit_s(found)[best], *ways_out)
-            if cornered and self._cost_s < np.inf:  # before giving up a plan that was safe
-                leaders = found.plans[_best_of_each_kind(found, _merit_s(found), LEADERS)]
-                found = work.varied(leaders, tuning.varied, _merit_s(found).min())
-        return found
+        if self.phase in (Phase.REFINING, Phase.DECIDING):
+            return work.varied(kept, tuning.varied, self._cost_s, *waits)
+        self._explored += 1
+        if ask_policy and self.phase == Phase.EXPLORING and self._explored % 2 == 0:
+            return work.varied(kept, tuning.varied / 4, self._cost_s, ask_policy())
+        new = [samplers.fan(problem, rng, work.bound.stand_on_for_s), *waits]
+        if self.phase == Phase.EXPLORING:
+            new.append(samplers.scatter(problem, rng, int(tuning.scattered)))
+        return work.tried(kept, new, self._cost_s, "rough")
 
     def _pressing(self, verdicts: Verdicts, best: int) -> bool:
         voyages, gain_s = verdicts.voyages, verdicts.cost_s[HELD] - verdicts.cost_s[best]
@@ -162,7 +166,7 @@ class Search:
     def _settle(self, verdicts: Verdicts, found: Verdicts) -> int:
         """Pick a finalist, keep its rivals, and say what the next slice is to do."""
         ranked, was = _ranked(verdicts), self.phase
-        self.phase = Phase.EXPLORING if was in (Phase.REFINING, Phase.DECIDING) else Phase.REFINING
+        self.phase = Phase.REFINING if was == Phase.EXPLORING else Phase.EXPLORING
         own_way = verdicts.voyages.problem.own_way
         ripe = was == Phase.DECIDING or own_way or self._pressing(verdicts, ranked[0])
         if _new_order(verdicts, ranked[0]) and not ripe:
