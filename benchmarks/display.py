@@ -127,7 +127,7 @@ def seek(page, folder):
     (config := folder / "replay.toml").write_text(settings())
     log = display.write_log(folder / "log.nmea", HOURS * 3600, ships()[:LOG_TARGETS])
     with display.replaying(log, "--config", config) as (process, url):
-        while not page.request.get(f"{url}api/timeline?start=99999").json()["loaded"]:
+        while not page.request.get(f"{url}api/timeline?start=99999&episodes=0").json()["loaded"]:
             time.sleep(1)
         server = psutil.Process(process.pid)
         cpu_s, megabytes = sum(server.cpu_times()[:2]), server.memory_info().rss / 1e6
