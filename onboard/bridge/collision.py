@@ -26,7 +26,7 @@ CONFIRM_S = 10
 CLEAR_S = 15
 UNCHECKED_S = 60  # with no position, an alert keeps its priority this long past its CPA
 LONGEST_REACH_M = 1000.0  # of any outline, with its tow
-TURNING_SHARE = 0.3  # of their runs, by which two ships that turn may close a passing distance
+TURNING_SHARE = 0.45  # of their runs, by which two ships that turn may close a passing distance
 
 
 @dataclass(slots=True)

@@ -25,7 +25,7 @@ LAST_NOTICE_S = 10.0
 CLOSING = 0.85  # a target that will come no nearer than this share of her range is not closing
 # These were chosen on recorded ferries' days with planted collisions.
 ERROR_SHARE = 0.8  # of the forecast's error
-MOST_ERROR_M = 65.0
+MOST_ERROR_M = 100.0
 OWN_STRAY = 0.08  # of own ship's run
 SURE_ERROR_SHARE, SURE_OWN_STRAY = 0.5, 0.015  # where present courses bear the conflict out
 FULL_MARGIN_S = 20.0  # a passing sooner than this is plain to the eye, and its margin shrinks
