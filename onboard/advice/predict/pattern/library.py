@@ -31,13 +31,13 @@ _KEY_M, _KEY_LEG_MPS = 60.0, np.array([[1.5], [3.0], [4.0]])
 
 
 class Analogues(NamedTuple):
-    """For each of n ships, what the vessels most like her went on to do."""
+    """For each of n ships, what the vessels most like it went on to do."""
 
-    paths_m: Array  # (n, ANALOGUES, times, 2) from her latest fix
+    paths_m: Array  # (n, ANALOGUES, times, 2) from its latest fix
     weights: Array  # (n, ANALOGUES), summing to 1
     unlikeness: Array  # (n,) of the best analogue, in place and motion alone
     same_vessel: Array  # (n,) the share of the weight that is on the ship's own past
-    known: Array  # (n,) she is in the waters learned
+    known: Array  # (n,) it is in the waters learned
 
 
 def _keys(ships: Sightings) -> Array:
@@ -122,7 +122,7 @@ class Library:
 
         best = np.arange(len(found))[:, None], np.argsort(unlike, axis=1)[:, :ANALOGUES]
         found, apart_m, unlike = found[best], apart_m[best], unlike[best]
-        # Slide each analogue along her track until she is abreast, then fade out what is left.
+        # Slide each analogue along its track until it is abreast, then fade out what is left.
         slide_s = -dot(apart_m, velocity) / (dot(velocity, velocity) + 4.0)
         abeam_m = apart_m + velocity * slide_s[..., None]
         after_s = PATH_S + ships.age_s[:, None, None]

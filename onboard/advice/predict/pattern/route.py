@@ -52,9 +52,9 @@ def _meetings(own_m: Array, target_m: Array) -> tuple[Array, ...]:
         own_points, target_points, own_lines, target_lines = (
             each[pair].reshape(-1, 3) for each in (*points, *lines)
         )
-        hers = (own_lines @ target_points.T > 0).reshape(paths, steps, paths, -1)
+        theirs = (own_lines @ target_points.T > 0).reshape(paths, steps, paths, -1)
         ours = (own_points @ target_lines.T > 0).reshape(paths, -1, paths, steps)
-        met = (hers[..., 1:] != hers[..., :-1]) & (ours[:, 1:] != ours[:, :-1])
+        met = (theirs[..., 1:] != theirs[..., :-1]) & (ours[:, 1:] != ours[:, :-1])
         found.append(np.flatnonzero(met) + pair * met.size)
     return np.unravel_index(np.concatenate(found), (pairs, paths, steps, paths, steps))
 

@@ -51,7 +51,7 @@ class Sightings(NamedTuple):
 
     @property
     def advance_m(self) -> Array:
-        """From the latest fix to where she is reckoned to be now."""
+        """From the latest fix to where the ship is reckoned to be now."""
         return self.velocity_mps * self.age_s[:, None]
 
 
@@ -113,7 +113,7 @@ class Runs:
         taken_s = (back_s[:, :-1] - back_s[:, 1:])[..., None]
         legs = (back_m[:, :-1] - back_m[:, 1:]) / np.maximum(taken_s, 1.0)
         later = velocity = np.where(np.isnan(reported_mps), legs[:, 0], reported_mps)
-        for leg in range(LEGS):  # before her trail begins, take her to have been steady
+        for leg in range(LEGS):  # before its trail begins, take it to have been steady
             later = legs[:, leg] = np.where(taken_s[:, leg] < _SHORTEST_LEG_S, later, legs[:, leg])
         time_s, before = self.time_s[fixes], np.maximum(fixes - 1, self.first[fixes])
         step_s = time_s - self.time_s[before]

@@ -10,7 +10,7 @@ from onboard.advice.predict.pattern.inputs import WITHIN_S
 from onboard.advice.predict.pattern.runs import DEGREE_M, LEGS, Sightings
 from onboard.geo import KNOT_MPS, Array, vector
 
-_TIMING_SPREAD = 0.15  # how far, as a share, each ship's arrival strays from her present speed's
+_TIMING_SPREAD = 0.15  # how far, as a share, each ship's arrival strays from its present speed's
 
 
 def _ships(rng: np.random.Generator, course_deg: Array, altered: Array) -> tuple[Sightings, Array]:
@@ -29,7 +29,7 @@ def _ships(rng: np.random.Generator, course_deg: Array, altered: Array) -> tuple
         course_deg[:, None] + since * rng.normal(0, 35, (count, 1)),
     )
     legs += rng.normal(size=legs.shape) * rng.uniform(0, 0.2, (count, 1, 1))
-    # A ship that has only just been heard has no legs of her own, or only the first.
+    # A ship that has only just been heard has no legs of its own, or only the first.
     legs = np.where(rng.random((count, 1, 1)) < 0.1, legs[:, :1], legs)
     legs = np.where(rng.random((count, 1, 1)) < 0.1, velocity[:, None], legs)
     nothing = np.zeros(count)
