@@ -5,7 +5,7 @@ import numpy as np
 from onboard.advice.costs.term import Term, Voyages
 from onboard.advice.rollout.plans import HELD
 from onboard.geo import Array, norm
-from onboard.picture.geometry.outlines import MAKING_WAY_MPS
+from onboard.picture.geometry.outlines import LARGE_M, MAKING_WAY_MPS
 
 
 def room_to_spare_s(voyages: Voyages) -> tuple[Array, Array]:
@@ -24,9 +24,11 @@ def _bow_s(voyages: Voyages) -> Array | None:
     if not len(targets):
         return None
     spare_s, trust = room_to_spare_s(voyages)
-    cut = np.interp(
-        spare_s, [-80, -tuning.bow_margin_s, 0, tuning.bow_margin_s], [2, 1, tuning.bow_shaved, 0]
-    )
+    # Only for a crossing ferry among small craft is a few seconds less than that room a small matter.
+    strict = (targets.outlines.stem_m > LARGE_M / 2) | (problem.crossing.planner.rules == "colreg")
+    shaved = np.where(strict, tuning.bow_shaved_strictly, tuning.bow_shaved)[:, None]
+    short = -spare_s / tuning.bow_margin_s
+    cut = shaved * (1 + short).clip(0, 1) + (1 - shaved) * short.clip(0, 1) + (short / 6).clip(0, 1)
     if problem.berthed:  # nor may the gap close as she casts off, unless she has been cleared
         closing = (1.4 - spare_s / tuning.casting_off_s).clip(0, 1)
         closing[:, HELD] *= voyages.rollouts.legs.ordered_mps[0, HELD] == 0

@@ -5,14 +5,14 @@ import numpy as np
 from onboard.advice.costs.term import Term, Voyages
 from onboard.geo import Array, norm
 
-_BELIEVED = 0.1  # an entry is unsafe while the forecast is trusted this much
+BELIEVED = 0.1  # an entry is unsafe while the forecast is trusted this much
 
 
 def _entry_s(voyages: Voyages) -> Array | None:
     targets, gap_m = voyages.targets, voyages.passes.gap_m
     if not len(targets):
         return None
-    believed = np.where(voyages.trust > _BELIEVED, voyages.trust, 0)
+    believed = np.where(voyages.trust > BELIEVED, voyages.trust, 0)
     # Own ship cannot help where she already is, so long as she comes no closer.
     alongside_m = np.minimum(gap_m[0] - 2, 0) * targets.outlines.moored[:, None]
     depth = (np.maximum(alongside_m - gap_m, 0) * believed).max(0) / targets.size_m[:, None]

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from onboard.advice.costs.separation import BELIEVED
 from onboard.advice.costs.term import Voyages
 from onboard.advice.problem import Problem
 from onboard.advice.result import Passing, Track
@@ -50,6 +51,9 @@ def passings(voyages: Voyages, plan: int, named: set[int]) -> list[Passing]:
             met = met._replace(side=met.hand)
         crosses = met.side in ("ahead", "astern")
         still_near = met.in_s > 0 or gaps[row] < _NEAR_SIZES
+        believed = targets.trust[row, passes.closest_step[row, plan]] > BELIEVED
+        if not (believed or ship in named):
+            continue
         if not (still_near and (ship in named or crosses or near[row] < _NEAR_SIZES)):
             continue
         then_m = [np.interp(met.in_s, voyages.times_s, axis) for axis in targets.track_m[row].T]

@@ -11,8 +11,8 @@ from onboard.picture.scene import Traffic
 
 CLEAR_ROOM_S = 60.0  # the least of a ship's run to leave between her stem and own ship
 MAKING_WAY_MPS = 1.2  # a slower ship has no bow to cut
-_MORE_ROOM_S_PER_M = 0.1  # a ship longer than _LARGE_M sees less ahead, and cannot stop
-_LARGE_M = 120.0
+_MORE_ROOM_S_PER_M = 0.1  # a ship longer than LARGE_M sees less ahead, and cannot stop
+LARGE_M = 120.0
 _CLEARANCE_M = 18.0  # between hulls under way
 _MOORED_CLEARANCE_M = 6.0
 _UNKNOWN_LENGTH_M = 20.0
@@ -90,7 +90,7 @@ def outlines(traffic: Traffic, berths_m: Array | None = None, berth_m: float = 0
     known = headed | under_way
     clearance_m = np.where(moored, _MOORED_CLEARANCE_M, _CLEARANCE_M) + ~known * length_m / 2
     half_m, tow_m = known * length_m / 2, _tow_m(traffic, ahead, length_m, under_way)
-    room_s = CLEAR_ROOM_S + _MORE_ROOM_S_PER_M * np.maximum(length_m - _LARGE_M, 0)
+    room_s = CLEAR_ROOM_S + _MORE_ROOM_S_PER_M * np.maximum(length_m - LARGE_M, 0)
     room_m = (half_m + room_s * speed_mps) * (speed_mps > MAKING_WAY_MPS)
     domain_m = traffic.domain_m * ~moored
     figures = ahead, half_m, half_m + tow_m, known * beam_m / 2, clearance_m, domain_m, room_m
