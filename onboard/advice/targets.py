@@ -24,6 +24,7 @@ class Targets:
     size_m: Array  # how far off her beam the water to keep out of reaches
     velocity_mps: Array
     bow_probability: Array
+    blind_s: Array  # how long she may have altered before own ship has answered
     track_m: Array  # (targets, times, 2), at the problem's times
     # For each step: how far she may stray, nine times in ten, before own ship could answer
     error_m: Array
@@ -70,6 +71,7 @@ def steady(problem: Problem, traffic: Traffic, outlines: Outlines, top_mps: floa
         size_m=np.maximum(outlines.domain_m, beside_m),
         velocity_mps=velocity_mps,
         bow_probability=np.full(len(rows), np.nan),
+        blind_s=np.zeros(len(rows), np.float32),
         track_m=position_m[:, None] + velocity_mps[:, None] * times_s[:, None],
         error_m=error_m,
         trust=error_m + 1,
@@ -88,17 +90,19 @@ def gather(problem: Problem, traffic: Traffic, outlines: Outlines, forecast: For
         problem.handling,
     )
     # She can alter unseen for as long as it takes to hear from her, and to answer.
-    blind_s = np.minimum(forecast.heard_every_s(rows), 60) / 2 + tuning.answering_s
+    every_s = np.minimum(forecast.heard_every_s(rows), 60)
+    blind_s = every_s / 2 + tuning.answering_s
     blind_s += handling.helm_delay_s + handling.turn_lag_s
     errors_m = forecast.error_m(rows, np.column_stack([blind_s, np.tile(ends_s, (len(rows), 1))]))
     errors_m[targets.outlines.moored] = tuning.moored_error_m
-    unanswered_m = np.hypot(errors_m[:, :1], tuning.swerve_s * norm(targets.velocity_mps)[:, None])
+    unanswered_m = errors_m[:, :1]
     unanswered_m = np.minimum(unanswered_m, tuning.most_error_m + tuning.error_share * unanswered_m)
     error_m = errors_m[:, 1:]
     doubt = error_m / (tuning.trusted_sizes * targets.size_m[:, None])
     doubt = np.minimum(doubt, ends_s / tuning.least_trusted_s)
     return replace(
         targets,
+        blind_s=(blind_s + every_s / 2).astype(np.float32),  # at the worst
         bow_probability=forecast.bow_probability[rows],
         track_m=(forecast.track_m(rows, problem.times_s) + problem.here_m).astype(np.float32),
         error_m=(unanswered_m * np.minimum(error_m / errors_m[:, :1], 1)).astype(np.float32),

@@ -19,7 +19,9 @@ class Tuning:
     margin_errors: float = 0.45  # the margin, as a share of the 90% bound on both ships' errors
     fix_error_m: float = 10  # of the two ships' fixes, which no measured error can show
     answering_s: float = 20  # after she is heard and the helm acts, the time to open a gap
-    swerve_s: float = 3  # of her run, for the one time in ten that she leaves her bound
+    exposure: float = 2.5  # for each second spent close where a swerve would reach own ship
+    swerve: float = 0.36  # the share of her speed that a swerve sets a ship aside
+    most_swerve_mps: float = 1.5  # a faster craft's bound is wide already
     most_error_m: float = 50  # beyond this, a margin grows only by a share of the error:
     error_share: float = 0.4  # a craft that alters so freely is also quick to keep clear
     moored_error_m: float = 3

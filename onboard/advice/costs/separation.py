@@ -34,9 +34,9 @@ def _closeness_s(voyages: Voyages) -> Array | None:
         hers_m**2 + (voyages.own_error_m[1:, None] ** 2 + tuning.fix_error_m**2)
     )
     clear_m = np.maximum(passes.gap_m, 0)
-    crowding = (np.exp(-np.minimum(clear_m / margin_m, 20)) * voyages.trust).max(0)
-    cost_s = tuning.crowding_s * (1 + min(voyages.caution, 0)) * crowding
-    cost_s += tuning.squeeze_s * np.square(np.square(crowding))
+    crowding = np.exp(-np.minimum(clear_m / margin_m, 20))
+    cost_s = tuning.crowding_s * (1 + min(voyages.caution, 0)) * (crowding * voyages.trust).max(0)
+    cost_s += tuning.squeeze_s * (crowding * voyages.trust ** (2 / 3)).max(0) ** 3
     if voyages.comfort_sizes:
         comfort_m = voyages.comfort_sizes * targets.outlines.domain_m[:, None] + 1e-3
         short = np.maximum(1 - clear_m / comfort_m, 0)
@@ -44,5 +44,25 @@ def _closeness_s(voyages: Voyages) -> Array | None:
     return cost_s
 
 
+def _exposure_s(voyages: Voyages) -> Array | None:
+    """One time in ten a ship leaves her bound, and then by far. The risk of that grows with the
+    time that own ship spends where a swerve would reach her before she could get away."""
+    targets, passes, problem = voyages.targets, voyages.passes, voyages.problem
+    if not len(targets):
+        return None
+    speed_mps = np.minimum(voyages.speed_mps[:-1], np.float32(problem.cruise_mps))
+    gathering_s = problem.handling.changing_s(speed_mps, np.float32(problem.cruise_mps)) / 2
+    aside_mps = np.minimum(
+        norm(targets.velocity_mps) * voyages.tuning.swerve, voyages.tuning.most_swerve_mps
+    )
+    reach_m = aside_mps[:, None] * (targets.blind_s[:, None] + gathering_s[:, None]) + 1
+    within = np.square((1 - passes.gap_m / reach_m).clip(0, 1))
+    within *= (1 + passes.along_m / passes.distance_m).clip(0, 1)  # not in her wake
+    return voyages.tuning.exposure * (
+        within * voyages.under_way_s[:-1, None] * np.sqrt(voyages.trust)
+    ).sum(0)
+
+
 ENTRY = Term("domain", "enters a ship's domain, or comes too near her hull", _entry_s, "gate")
 CLOSENESS = Term("close", "passes too close for the errors of both ships", _closeness_s)
+EXPOSURE = Term("swerve", "stays where a swerve would reach own ship", _exposure_s)

@@ -7,6 +7,7 @@ TERMS = (
     separation.ENTRY,
     water.AGROUND,
     separation.CLOSENESS,
+    separation.EXPOSURE,
     bow.BOW,
     water.SHOAL,
     duties.BREACHES,

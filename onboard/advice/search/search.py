@@ -135,7 +135,9 @@ class Search:
         work = _Slice(problem, near, bound, opening, now_s)
         found = self._look(work, (lambda: ask_policy(near)) if ask_policy else None)
         best = int(_ranked(found)[0])
-        if found.safe[best] and self._pressing(found, best) and _new_order(found, best):
+        if found.safe[best] and self._has_turned_tight(found, best):
+            found = work.refined(found, 1 / 4, samplers.escapes(problem, work.rng))
+        elif found.safe[best] and self._pressing(found, best) and _new_order(found, best):
             found = work.refined(found, 1 / 4)  # it will be held for a while: make it a good one
         verdicts = work.finalists(found, targets)
         if not (verdicts.safe.any() or problem.no_way):
@@ -157,6 +159,11 @@ class Search:
         if self.phase == Phase.EXPLORING:
             new.append(samplers.scatter(problem, rng, int(tuning.scattered)))
         return work.tried(kept, new, self._cost_s, "rough")
+
+    def _has_turned_tight(self, verdicts: Verdicts, best: int) -> bool:
+        pressing_s = verdicts.voyages.tuning.pressing_s * verdicts.voyages.problem.time_scale
+        worsened = verdicts.cost_s[best] > self._cost_s + 2 * pressing_s
+        return bool(worsened and verdicts.by_kind_s["hazard"][best] > 4 * pressing_s)
 
     def _pressing(self, verdicts: Verdicts, best: int) -> bool:
         voyages, gain_s = verdicts.voyages, verdicts.cost_s[HELD] - verdicts.cost_s[best]

@@ -70,6 +70,16 @@ def test_closeness_falls_with_the_gap_and_grows_with_error_and_caution():
     assert cost(120, economy_weight=0.1) > 20 > 1 > cost(120)
 
 
+def test_lying_stopped_beside_a_ships_track_is_exposed_to_her_swerve():
+    voyages = judged([(HOME, 0, 300)], others=[Other(-500, 240, 90, 3)], problem=INLAND).voyages
+
+    def costs(blind_s):
+        targets = replace(voyages.targets, blind_s=np.array([blind_s], np.float32))
+        return judge(voyages.rollouts, targets, Commitments()).costs_s[separation.EXPOSURE]
+
+    assert costs(35)[1] == 0 < 5 < costs(35)[2] < costs(55)[2]
+
+
 def test_a_turn_at_an_uncertain_time_needs_more_room():
     own_error_m = judged(STARBOARD, problem=problem_of(timing_error_s=8.0)).voyages.own_error_m
     assert own_error_m[6, 1] == pytest.approx(10)
