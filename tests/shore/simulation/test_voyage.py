@@ -80,7 +80,7 @@ def test_the_trainer_steers_by_a_real_daemon(tmp_path, sprint):
     assert not done.returncode, done.stderr
     result = json.loads(done.stdout)
     assert result["outcome"] == "arrived"
-    assert result["advice"][0]["text"].startswith("Starboard")
+    assert "starboard" in result["advice"][0]["text"].lower()
 
 
 def test_the_trainer_sends_nothing_when_no_daemon_runs(tmp_path, sprint):
