@@ -13,6 +13,7 @@ MATCHED_CALLS = 3  # how far back a pattern is compared with the calls made
 # Each is a factor on the weight of a guess.
 MATCH = 10.0  # for each earlier call that fits the pattern
 LATER_PATTERN = 0.6  # for each pattern listed before it
+STRANGER = 0.1  # for each recent call that is not in the pattern at all
 TODAY = 3.0  # for what own ship did the last time
 OLDER = 0.93  # for each call since then
 SKIP = 0.06  # for each stop left out
@@ -66,6 +67,7 @@ class Calls:
         made = list(self.made)
         for pattern, weight in self._patterns:
             rounds = pattern * 5
+            weight *= STRANGER ** len(set(made[-MATCHED_CALLS - 1 :]).difference(pattern))
             for at in range(2 * len(pattern), 3 * len(pattern)):
                 if rounds[at] == made[-1]:
                     yield rounds[at + 1 : at + 4], weight * _fit(rounds[:at], made[:-1])

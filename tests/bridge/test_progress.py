@@ -125,3 +125,9 @@ def test_lying_still_in_a_zone_is_a_call_at_a_second_berth(told_to_wait, berth):
 def test_started_at_a_second_berth_she_is_berthed_at_once():
     progress = Ferry(TRIANGLE, "A", zone_m=250, off_m=(100, 0)).progress
     assert (progress.berth.name, progress.destination.name) == ("A", "B")
+
+
+def test_a_round_that_no_pattern_holds_is_learned_at_one_sailing():
+    wrong = Ferry(TRIANGLE, "B", calls=[["A", "B"], ["A", "C"]]).sail("CABC")
+    assert wrong[0] > 0
+    assert wrong[-1] == 0
