@@ -30,10 +30,10 @@ class Tuning:
     discomfort_s: float = 60  # for coming within the wider berth that caution asks for
     usual_economy: float = 0.7  # the economy weight at which no wider berth is asked for
     # Crossing ahead
-    bow_cut_s: float = 150
+    bow_cut_s: float = 120  # for crossing ahead well within the room that she is owed
     bow_margin_s: float = 13  # of her run, either side of the room that she is owed
     bow_shaved: float = 0.1  # the share of that cost for leaving exactly that room
-    bow_shaved_strictly: float = 0.7  # to a large ship, or under the rules of the sea
+    bow_shaved_strictly: float = 0.9  # to a large ship, or under the rules of the sea
     against_habit_s: float = 3  # passing ahead, with room, where masters pass astern
     casting_off_s: float = 25  # how long leave to go must stay good
     # Water
