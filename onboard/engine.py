@@ -132,7 +132,9 @@ class Engine:
         if adviser is None:
             return None
         current = (at.record["advice"] or {}).get("current")
-        trial = adviser.trial(at.scene, course_deg, speed_kn, current, through_water=through_water)
+        trial = adviser.trial(
+            at.scene, course_deg, speed_kn, current, at.handling, through_water=through_water
+        )
         if trial["safe"] and at.scene.blind:
             trial["safe"], trial["text"] = False, f"Not checked: {at.scene.blind}"
         return trial
@@ -240,7 +242,7 @@ class Engine:
             targets = targets_part(scene, risk, self.settings.planner, forecast, ranked)
         content = self._record(scene, now, targets, fault)
         why = record.why(scene, forecast, decision) if self._explains else None
-        return Slice(scene.time_s, content, why, scene, risk)
+        return Slice(scene.time_s, content, why, scene, risk, decision and decision.handling)
 
     def _pattern_for(self, scene: Scene) -> PatternModel | None:
         """When only tracking, the shipped model is loaded no sooner than a record needs it."""

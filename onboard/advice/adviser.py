@@ -36,6 +36,7 @@ from onboard.config.route import Leg, Terminal
 from onboard.config.vessel import PAPER_LENGTH_M
 from onboard.events import SLICE_S
 from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, pair, vector
+from onboard.motion import Handling
 from onboard.picture.geometry.outlines import Outlines, outlines
 from onboard.picture.scene import Own, Scene
 
@@ -186,11 +187,12 @@ class Adviser:
         course_deg: float,
         speed_kn: float,
         current: dict[str, float] | None = None,
+        handling: Handling | None = None,
         *,
         through_water: bool = False,
     ) -> Trial:
         """Hold a course and speed over ground, or else a heading and a speed through the water,
-        in the current that the advice reported. It may be called from any thread."""
+        with that slice's current and handling. It may be called from any thread."""
         own = scene.own
         assert own is not None
         crossing = self._trial_crossing(own)
@@ -205,7 +207,9 @@ class Adviser:
         if speed_kn and not through_water:
             through_mps = vector(way.speed_mps, course_deg) - current_mps
             way = Way(float(bearing_deg(through_mps)), float(norm(through_mps)))
-        problem = holding_on(crossing, self._tuning, self._ship.handling, here_m, present)
+        problem = holding_on(
+            crossing, self._tuning, handling or self._ship.handling, here_m, present
+        )
         return try_way(problem, scene.traffic, _outlines(scene, crossing, here_m), way, current_mps)
 
     def _trial_crossing(self, own: Own) -> Crossing:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from onboard.motion import Handling
 from onboard.picture.geometry.passes import Side
 
 Track = list[list[float]]
@@ -88,6 +89,7 @@ class Decision:
     advice: Advice
     unresolved: set[int]  # ids of the ships still to be passed, or kept clear of
     why: Callable[[], Why]  # worked out only if someone asks
+    handling: Handling | None = None  # as learned by then
     followed: bool = False  # own ship is doing as the plan says
     own_way: bool = False  # the master steers as he thinks best, so the plan may never be sailed
     threat: int | None = None  # with no safe plan, the ship that comes closest

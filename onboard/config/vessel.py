@@ -2,11 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from onboard.config.table import RelativePath, Table
-from onboard.geo import KNOT_MPS, Array
+from onboard.geo import KNOT_MPS
 from onboard.motion import Handling
 
 _ANY_CASE = BeforeValidator(lambda text: str(text).lower())
@@ -55,9 +54,9 @@ class Planner(Table):
             raise ValueError("policy and look_ahead cannot both be false")
         return self
 
-    def domain_m(self, length_m: float, beam_m: float, target_length_m: Array) -> Array:
-        """The distance to keep between hull centres. An unknown length counts as nothing."""
-        return np.full(np.shape(target_length_m), self.domain_lengths) * length_m
+    def domain_m(self, length_m: float) -> float:
+        """The distance to keep between hull centres, for own ship of that length."""
+        return self.domain_lengths * length_m
 
 
 class Models(Table):

@@ -1,6 +1,5 @@
 """Everything known since the last fresh start: reports in, a judged scene out."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 from onboard.config import Settings
@@ -225,8 +224,7 @@ class Tracker:
             echoes = self._radar.pair(now_s, ships, self._own_track(now_s)[0])
             paired = {echo.id for echo in echoes.values()}
             targets = by_ais + [one for one in self._radar.echoes.values() if one.id not in paired]
-        length_m, beam_m, _ = self._own.size(self._hull())
-        domain_m = partial(self._settings.planner.domain_m, length_m, beam_m)
+        domain_m = self._settings.planner.domain_m(self._own.size(self._hull())[0])
         traffic = advance(targets, echoes, now_s, offset_s, own, domain_m)
         if len(targets) > (limit := self._settings.tracking.max_targets):
             unwanted = set(least_wanted(traffic, own, limit))

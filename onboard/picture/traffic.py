@@ -1,12 +1,12 @@
 """Tracks to the arrays of one slice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from onboard.geo import Array, Frame, norm, signed_deg, vector
+from onboard.geo import Frame, norm, signed_deg, vector
 from onboard.picture.geometry.cpa import closest_on_run
 from onboard.picture.scene import Fix, Own, Traffic
 from onboard.picture.targets import Target
@@ -39,7 +39,7 @@ def advance(
     now_s: float,
     offset_s: float,
     own: Own | None,
-    domain_m: Callable[[Array], Array],
+    domain_m: float,
 ) -> Traffic:
     """Those that only radar sees come last. `echoes` holds its view of the others, if any."""
     tracks, rows = ships, [ship.row for ship in ships]
@@ -76,7 +76,7 @@ def advance(
         length_m=length_m,
         age_s=age_s,
         lost=lost_s < now_s,
-        domain_m=domain_m(length_m),
+        domain_m=np.full(len(ids), domain_m),
         trails=_Trails(tracks, offset_s),
         beam_m=beam_m,
         heading_deg=heading_deg,

@@ -19,6 +19,7 @@ from onboard.config import Settings
 from onboard.config.vessel import Planner
 from onboard.events import VALID_FOR_S
 from onboard.geo import KNOT_MPS, Frame
+from onboard.motion import Handling
 from onboard.picture.scene import Own, Scene
 from onboard.record.targets import mark, unmarked
 
@@ -34,6 +35,7 @@ class Slice:
     why: dict[str, Any] | None
     scene: Scene
     risk: Risk | None = None
+    handling: Handling | None = None  # as it was learned when the advice was made
 
 
 def heading(time_s: float) -> dict[str, Any]:
@@ -124,7 +126,7 @@ def why(scene: Scene, forecast: Forecast, decision: Decision | None) -> dict[str
 def _own_part(own: Own | None, planner: Planner) -> dict[str, Any] | None:
     if own is None:
         return None
-    domain_m = float(planner.domain_m(own.length_m, own.beam_m, np.zeros(())))
+    domain_m = planner.domain_m(own.length_m)
     return {
         "lat": round(own.lat, 7),
         "lon": round(own.lon, 7),

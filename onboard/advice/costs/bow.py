@@ -24,7 +24,7 @@ def _bow_s(voyages: Voyages) -> Array | None:
     if not len(targets):
         return None
     spare_s, trust = room_to_spare_s(voyages)
-    # Only for a crossing ferry among small craft is a few seconds less than that room a small matter.
+    # Only under `inland`, and ahead of a small ship, are a few seconds less a small matter.
     strict = (targets.outlines.stem_m > LARGE_M / 2) | (problem.crossing.planner.rules == "colreg")
     shaved = np.where(strict, tuning.bow_shaved_strictly, tuning.bow_shaved)[:, None]
     short = -spare_s / tuning.bow_margin_s

@@ -141,6 +141,7 @@ def decide(
         advice,
         unresolved={*avoided, *(passing["id"] for passing in met)},
         why=lambda: explain(verdicts, plan, reason, choice.age_s, choice.q_values(), name),
+        handling=problem.handling,
         followed=choice.followed,
         own_way=choice.own_way,
         threat=None if safe else reason.target_id,

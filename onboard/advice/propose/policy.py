@@ -1,4 +1,4 @@
-"""Ask the DQN the way across: what to order now, whole plans, and what a position is worth."""
+"""Ask the DQN the way across: what to order now, and whole plans."""
 
 from pathlib import Path
 
@@ -106,20 +106,6 @@ class Policy:
         best = q.argmax()
         speed_mps = min(float(shares[best]) * problem.cruise_mps, problem.full_mps)
         return values, problem.start.heading_deg + float(turn_deg[best]), speed_mps
-
-    def lost_s(
-        self,
-        problem: Problem,
-        targets: Targets,
-        position_m: Array,
-        heading_deg: Array,
-        speed_mps: Array,
-        at_s: float,
-    ) -> Array:
-        """What it expects to lose on the straight run from each state, counting risk as time."""
-        view, way = _View(problem, targets), np.array([heading_deg, speed_mps, speed_mps])
-        state = view.state(at_s, position_m, way, self._step_s(problem))
-        return -self._values(problem, view, state).max(1) * view.scale.domain_s
 
     def propose(self, problem: Problem, targets: Targets) -> Plans:
         """Roll the policy out against the forecast traffic, and give plans along its tracks."""

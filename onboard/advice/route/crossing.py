@@ -32,7 +32,7 @@ class Crossing:
         route, self.planner, self._water = settings.route, settings.planner, water
         self.destination, self.frame = destination, Frame(destination.lat, destination.lon)
         (self.length_m, self.beam_m), self.charted = size_m, water is not None
-        self.domain_m = self.planner.domain_lengths * self.length_m
+        self.domain_m = self.planner.domain_m(self.length_m)
         self.arrival_radius_m = route.arrival_radius_m
         self._terminals = terminals = route.terminals or (destination,)
         lat, lon = [t.lat for t in terminals], [t.lon for t in terminals]

@@ -51,7 +51,7 @@ class PaperWorld:
         self._service_mps = scenario.ship.service_speed_kn * KNOT_MPS
         self._rows = np.arange(episodes)
         self._rng = np.random.default_rng(seed)
-        self._domain_m = scenario.planner.domain_lengths * scenario.length_m
+        self._domain_m = scenario.planner.domain_m(scenario.length_m)
         self._policy_m = scenario.planner.policy_radius_domains * self._domain_m
         self._last_slice = scenario.time_limit_s // SLICE_S
         times_s = SLICE_S * np.arange(self._last_slice + 1)

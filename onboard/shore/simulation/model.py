@@ -243,7 +243,7 @@ class Scenario:
     @property
     def domains_m(self) -> Array:
         """The distance to keep from each target."""
-        domain_m = self.domain_m or self.planner.domain_lengths * self.length_m
+        domain_m = self.domain_m or self.planner.domain_m(self.length_m)
         return np.full(len(self.targets), domain_m)
 
     @property

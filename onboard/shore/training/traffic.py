@@ -134,7 +134,7 @@ def from_scenarios(path: Path) -> list[Crossing]:
                 turn_rate_deg_s=scenario.ship.turn_rate_deg_s,
                 acceleration_mps2=scenario.ship.acceleration_mps2,
                 length_m=scenario.length_m,
-                domain_m=scenario.planner.domain_lengths * scenario.length_m,
+                domain_m=scenario.planner.domain_m(scenario.length_m),
                 arrival_radius_m=scenario.arrival_radius_m,
                 course_deg=scenario.course_deg,
                 speed_mps=scenario.speed_mps,

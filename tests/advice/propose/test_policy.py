@@ -55,14 +55,6 @@ def test_it_proposes_no_change_of_speed_where_that_is_not_wanted(monkeypatch):
     assert "slow" not in Policy(None).ask(problem, targets)[0]
 
 
-def test_a_place_just_ahead_of_a_ship_is_worth_far_less_than_one_astern(monkeypatch):
-    problem, targets = first_question(monkeypatch, CROSSING)
-    places_m = targets.track_m[0, 0] + np.array([[-110, -110], [150, -110]], np.float32)
-    way = np.zeros(2), np.full(2, SPEED_MPS)
-    ahead_s, astern_s = Policy(None).lost_s(problem, targets, places_m, *way, 0)
-    assert abs(astern_s) < 40 < 100 < ahead_s
-
-
 def test_like_orders_become_one_leg_and_the_run_home_is_left_out():
     heading_deg = np.array([[30.0, 32, 0, 0, 350, 350]])
     share, home_deg = np.array([[1, 1, 0.4, 0.4, 1, 1]]), np.full((1, 6), 350.0)

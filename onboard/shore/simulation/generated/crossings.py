@@ -32,7 +32,7 @@ def _target(rng: Rng, number: int, track: Array, length_m: float) -> Target:
 
 def _fair(empty: Scenario, ships: list[Target], most: int) -> Scenario | None:
     """With those ships that leave her time to act, if the case is then worth sailing."""
-    ship, domain_m = empty.ship, empty.planner.domain_lengths * empty.length_m
+    ship, domain_m = empty.ship, empty.planner.domain_m(empty.length_m)
     times_s = np.arange(0, empty.straight_s + 60, 2.0)
     speed_mps = np.minimum(
         empty.speed_mps + ship.acceleration_mps2 * times_s, ship.service_speed_kn * KNOT_MPS
