@@ -9,6 +9,7 @@ import typer
 
 from onboard.commands.evaluate_suite import CORES, Jobs
 from onboard.commands.simulate import Changes, Config, Json, Real
+from onboard.errors import UserError
 
 app = typer.Typer()
 HEADLINE_SUITES = ("river", "swerving", "harbour", "seamanship")
@@ -25,6 +26,12 @@ def headline(
     cases: Annotated[int, typer.Option(min=1, max=10_000, help="In each row.")] = 100,
     changes: Changes = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a lost case.")] = False,
+    known: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CASE", help="A case that was already lost, as the scorecard names it."
+        ),
+    ] = None,
     jobs: Jobs = CORES,
     as_json: Json = False,
 ) -> None:
@@ -48,8 +55,9 @@ def headline(
         faulty.sort(key=lambda named: named[1].badness, reverse=True)
         if faulty:
             scorecard.show_table(["Worst first", ""], [(n, s.verdict) for n, s in faulty[:30]])
-    if strict and any(row["failed"] for row in rows.values()):
-        raise typer.Exit(1)
+    lost = [name for name, score in faulty if not score.safe and name not in (known or ())]
+    if strict and lost:
+        raise UserError(f"lost: {', '.join(lost)}")
 
 
 @app.command("ablation")

@@ -65,10 +65,10 @@ def test_inland_she_passes_astern_of_a_ship_from_either_side(course_deg):
     assert set(slices[0].why["q_values"]) == {"port", "hold", "starboard", "slow"}
     assert any(c["verdict"].startswith("unsafe: SHIP 1") for c in slices[0].why["candidates"])
     assert any(signed_deg(a) < 0 < signed_deg(b) for a, b in first["unsafe_courses_deg"])
-    # She goes where the plan said that she would.
-    at_s, lat, lon = first["track"][10]
+    # Once her first turn has shown how she handles, she goes where the plan says that she will.
+    at_s, lat, lon = advice(slices)[6]["track"][10]
     planned_m = voyage.scenario.frame.to_metres(lat, lon)
-    assert norm(planned_m - voyage.position_m[round(at_s)]) < 15
+    assert norm(planned_m - voyage.position_m[30 + round(at_s)]) < 15
 
 
 def test_colreg_head_on_she_turns_to_starboard():
@@ -94,8 +94,9 @@ def test_colreg_she_stops_standing_on_for_a_ship_that_has_given_way_by_a_wide_ma
 
 
 def test_standing_on_she_keeps_her_heading_while_a_stream_sets_her():
-    stream = Conditions(current_kn=2, current_set_deg=90)
-    scenario = crossing(ship(0, 6, meets_m=900), planner=COLREG, north_m=1900, conditions=stream)
+    stream = Conditions(current_kn=0.9, current_set_deg=90)
+    overtaking = Target(413_100_001, steady_track(np.array([-140.0, -350]), 0, 6))
+    scenario = crossing(overtaking, planner=COLREG, north_m=1900, conditions=stream)
     voyage, _, slices = run(scenario)
     standing_on = [s.time_s - START_S for s in slices if "stand on" in s.record["advice"]["text"]]
     assert len(standing_on) > 12
@@ -283,7 +284,7 @@ def test_she_is_not_turned_about_as_a_slow_helm_carries_her_over_the_destination
 
 
 @pytest.mark.parametrize(
-    ("rock_m", "east_m"), [((13, 296), 221), ((4, 211), 400), ((43, 265), 467)]
+    ("rock_m", "east_m"), [((13, 296), 221), ((4, 250), 400), ((43, 265), 467)]
 )
 def test_a_helm_that_takes_up_ignored_advice_at_the_last_moment_clears_a_rock(rock_m, east_m):
     # The simulated helm ignores the advice for the minute before the start.

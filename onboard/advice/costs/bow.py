@@ -26,7 +26,9 @@ def _bow_s(voyages: Voyages) -> Array | None:
     spare_s, trust = room_to_spare_s(voyages)
     # Only under `inland`, and ahead of a small ship, are a few seconds less a small matter.
     strict = (targets.outlines.stem_m > LARGE_M / 2) | (problem.crossing.planner.rules == "colreg")
-    shaved = np.where(strict, tuning.bow_shaved_strictly, tuning.bow_shaved)[:, None]
+    shaved = np.where(strict | problem.berthed, tuning.bow_shaved_strictly, tuning.bow_shaved)[
+        :, None
+    ]
     short = -spare_s / tuning.bow_margin_s
     cut = shaved * (1 + short).clip(0, 1) + (1 - shaved) * short.clip(0, 1) + (short / 6).clip(0, 1)
     if problem.berthed:  # nor may the gap close as she casts off, unless she has been cleared

@@ -7,7 +7,7 @@ import numpy as np
 
 from onboard.advice.costs.orders import ABOUT
 from onboard.advice.costs.term import Commitments, Detail
-from onboard.advice.ownship.helm import differs
+from onboard.advice.ownship.helm import Way, differs
 from onboard.advice.problem import Problem
 from onboard.advice.propose import samplers
 from onboard.advice.rollout.plans import DIRECT, HELD, Plans
@@ -49,7 +49,10 @@ def _merit_s(verdicts: Verdicts) -> Array:
 def _ranked(verdicts: Verdicts) -> Array:
     """A safe plan beats any other, unless it turns her about: then only the costs decide."""
     cost_s = verdicts.cost_s.copy()
-    cost_s[HELD] -= verdicts.voyages.tuning.steadfast * verdicts.by_kind_s["gate"][HELD]
+    problem = verdicts.voyages.problem
+    # An order that she has yet to answer may be answered at any moment, so it is the last to undo.
+    pending = differs(problem.order, Way(problem.present[0], problem.order[1]), problem.tuning)
+    cost_s[HELD] -= problem.tuning.steadfast * (1 + pending) * verdicts.by_kind_s["gate"][HELD]
     seamanlike = verdicts.safe & (
         verdicts.costs_s.get(ABOUT, 0) < verdicts.voyages.tuning.about_s / 2
     )

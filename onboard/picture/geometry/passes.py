@@ -171,7 +171,7 @@ class Passes:
         step = int(self.closest_step[ship, track])
         at = step, ship, track
         before_deg, after_deg = self.own.heading_deg[step : step + 2, track]
-        heading_deg = before_deg + self.share[at] * signed_deg(after_deg - before_deg)
+        heading_deg = before_deg + signed_deg(after_deg - before_deg) / 2  # as the step is drawn
         off_bow = math.radians(heading_deg) - math.atan2(*self.outlines.ahead[ship])
         to_port = self.across_m[at] * math.cos(off_bow) > self.along_m[at] * math.sin(off_bow)
         hand: Side = "port" if to_port else "starboard"

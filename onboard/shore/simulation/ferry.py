@@ -88,7 +88,11 @@ class Ferry:
             return
         self._helm.show(second, advice)
         if not advice.get("manoeuvring") and (not self.moored or advice.get("depart_in_s") == 0):
-            self._ordered = advice["course_deg"], advice["speed_kn"] * KNOT_MPS
+            heading_deg, speed_kn = advice.get("heading_deg"), advice.get("water_speed_kn")
+            self._ordered = (
+                advice["course_deg"] if heading_deg is None else heading_deg,
+                (advice["speed_kn"] if speed_kn is None else speed_kn) * KNOT_MPS,
+            )
         if (advice["order_number"], not advice["safe"]) != (self._order_number, self._warned):
             self.log.append((second, advice["text"]))
         self._order_number, self._warned = advice["order_number"], not advice["safe"]

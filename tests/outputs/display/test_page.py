@@ -50,7 +50,8 @@ def test_advice_goes_after_a_sleep_that_stopped_the_steady_clock(station, screen
 
 
 def test_the_instruction_says_what_the_adviser_said(station, screen, patient):
-    served = station(ships=[TANKER, ("ZULU", 80, (60, 1500), 180, 8)])
+    steering = "[planner]\nspeed_advice = false"
+    served = station(steering, ships=[TANKER, ("ZULU", 80, (60, 1500), 180, 8)])
     page = screen(served.url)
     turns = 0
     for _ in range(6):
