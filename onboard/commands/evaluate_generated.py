@@ -28,9 +28,7 @@ def headline(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a lost case.")] = False,
     known: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="CASE", help="A case that was already lost, as the scorecard names it."
-        ),
+        typer.Option(metavar="CASE", help="Already lost; named as in the scorecard."),
     ] = None,
     jobs: Jobs = CORES,
     as_json: Json = False,

@@ -27,7 +27,7 @@ class Voyage:
     position_m: Array
     velocity_mps: Array  # over ground
     heading_deg: Array
-    ordered: Array  # the latest course and speed advised; NaN before any, or when moored
+    ordered: Array  # the latest heading and log speed advised; NaN before any, or when moored
     warned: Array  # whether the latest advice called itself unsafe
     log: list[tuple[int, str]] = field(default_factory=list)  # each new piece of advice
     unadvised: Counter[str] = field(default_factory=Counter)  # slices with no advice, by reason
