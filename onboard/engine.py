@@ -242,7 +242,9 @@ class Engine:
             targets = targets_part(scene, risk, self.settings.planner, forecast, ranked)
         content = self._record(scene, now, targets, fault)
         why = record.why(scene, forecast, decision) if self._explains else None
-        return Slice(scene.time_s, content, why, scene, risk, decision and decision.handling)
+        return Slice(
+            scene.time_s, content, why, scene, risk, decision.handling if decision else None
+        )
 
     def _pattern_for(self, scene: Scene) -> PatternModel | None:
         """When only tracking, the shipped model is loaded no sooner than a record needs it."""

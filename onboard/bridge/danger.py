@@ -114,4 +114,4 @@ def grounds(found: Conflicts, near: Near, limits: Limits, beam_m: float, on_plan
     within = (room_m(held, limit_m) < 0) & (held.in_s <= hold * limits.horizon_s)
     caution = (within | conflict).any(0)
     level = np.where(pressing | warning | lost, WARNING, CAUTION * caution)
-    return Grounds(np.where(pressing & alarm, ALARM, level), pressing | lost, conflict.any(0))
+    return Grounds(np.where(pressing & alarm, ALARM, level), pressing | lost, conflict.max(0))

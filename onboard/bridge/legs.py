@@ -55,7 +55,8 @@ class Legs:
         """Measure `off_m` and `course_deg` at each leg's nearest point."""
         self._own_m = self._frame.to_metres(own.lat, own.lon)
         if under_way:
-            self._wake.append((*self._own_m.tolist(), own.speed_mps))
+            east_m, north_m = self._own_m.tolist()
+            self._wake.append((east_m, north_m, own.speed_mps))
             if len(self._wake) > 100 * MOST_POINTS:
                 del self._wake[1::2]
         if self.tracks:

@@ -83,7 +83,7 @@ class RouteProgress:
         """The berth that own ship is bound for, from own ship."""
         if self.destination is None or not len(self.berths_m):
             return None
-        return self._places_m[self._number[self.destination.name]]  # type: ignore[no-any-return]
+        return self._places_m[self._number[self.destination.name]]
 
     @property
     def gone_m(self) -> float:
@@ -200,7 +200,7 @@ class RouteProgress:
         if here is self.origin and settled:
             return
         assert self._legs is not None
-        self._legs.call(self.origin and self._number[self.origin.name], number)
+        self._legs.call(self._number[self.origin.name] if self.origin else None, number)
         self.origin = here
         self._calls.call(number)
         self._unlikely_m = -UNLIKELY_M * np.log(self._calls.chances())

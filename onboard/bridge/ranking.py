@@ -49,7 +49,7 @@ class Ranking:
         levels = np.array([alert_levels.get(name, 0) for name in ids])
         ruled_out: list[str | None] = [None] * len(ids)
         if scene.own is None:
-            return Ranked(np.lexsort((ids, -levels)), [None] * len(ids), ruled_out)
+            return Ranked(np.lexsort((np.array(ids), -levels)), [None] * len(ids), ruled_out)
         now, miss, in_s = risk.range_m / domain_m, risk.closest_m / domain_m, risk.tcpa_s.copy()
         for row in np.flatnonzero(miss < SLACK * self._radius_domains).tolist():
             if levels[row] <= CAUTION and ids[row] not in watched.conflicting:
@@ -72,7 +72,9 @@ class Ranking:
         danger = np.where(in_s > self._horizon_s, np.minimum(danger + 1, 3), danger)
         danger[levels > CAUTION] = 1
         self._dangers = dict(zip(ids, danger.tolist(), strict=True))
-        order = np.lexsort((ids, self._score(ids, now, miss, in_s), danger, -levels.clip(CAUTION)))
+        order = np.lexsort(
+            (np.array(ids), self._score(ids, now, miss, in_s), danger, -levels.clip(CAUTION))
+        )
         return Ranked(order, danger.tolist(), ruled_out)
 
     def _score(self, ids: list[int], now: Array, miss: Array, in_s: Array) -> Array:

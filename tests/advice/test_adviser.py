@@ -93,16 +93,6 @@ def test_colreg_she_stops_standing_on_for_a_ship_that_has_given_way_by_a_wide_ma
     assert set(reasons[12:]) == {"for Destination"}
 
 
-def test_standing_on_she_keeps_her_heading_while_a_stream_sets_her():
-    stream = Conditions(current_kn=0.9, current_set_deg=90)
-    overtaking = Target(413_100_001, steady_track(np.array([-140.0, -350]), 0, 6))
-    scenario = crossing(overtaking, planner=COLREG, north_m=1900, conditions=stream)
-    voyage, _, slices = run(scenario)
-    standing_on = [s.time_s - START_S for s in slices if "stand on" in s.record["advice"]["text"]]
-    assert len(standing_on) > 12
-    assert np.abs(signed_deg(voyage.heading_deg[: round(standing_on[-1])])).max() < 7
-
-
 def test_in_a_narrow_channel_she_slows_for_a_ship_to_pass():
     voyage, result, _ = run(crossing(ship(90), water=shapely.box(-45, -400, 45, 1400)))
     assert (result.safe, result.hull_aground) == (True, False)

@@ -3,9 +3,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from onboard.advice.brief import Brief
 from onboard.advice.ownship.helm import Way
+from onboard.advice.propose import samplers
+from onboard.advice.rollout.plans import Plans
+from onboard.advice.rollout.sailing import sail
+from onboard.advice.rules.duties import Duties
 from onboard.geo import bearing_deg, norm, vector
-from tests.support.advice import DOMAIN_M, Other, duties_to, meeting, problem_of
+from tests.support.advice import (
+    DOMAIN_M,
+    Other,
+    duties_to,
+    meeting,
+    problem_of,
+    targets_of,
+    traffic_of,
+)
 
 INLAND = problem_of(rules="inland")
 HEAD_ON, FROM_STARBOARD, FROM_PORT = meeting(180), meeting(270), meeting(90, in_s=300)
@@ -117,6 +130,16 @@ def test_a_ship_that_agreed_to_keep_clear_is_stood_on_for_until_it_is_time_to_ac
     assert 150 < duties.stand_on_for_s < 280
     duties_to(meeting(270, in_s=50), duties=duties, now_s=250.0, **agreed)
     assert (duties.stand_on_for_s, duties.by_id[1].overdue) == (0, True)
+
+
+def test_standing_on_she_allows_little_for_a_stream_until_the_target_is_past():
+    problem, traffic = problem_of(), traffic_of(meeting(0, 9, east_m=-100))
+    problem = replace(problem, currents_mps=np.tile([1.2, 0], (len(problem.times_s), 1)))
+    brief = Brief(problem.crossing.destination)
+    bound, _ = Duties().update(problem, targets_of(problem, traffic), traffic, brief, 0.0)
+    free, held = (sail(each, Plans.join([samplers.direct()] * 2)).legs for each in (problem, bound))
+    assert free.ordered_deg[0, 0] == -14
+    assert (held.ordered_deg[0, 0], held.time_s[1, 0]) == (-5, pytest.approx(145, abs=10))
 
 
 def test_a_duty_to_give_way_ends_standing_on():
