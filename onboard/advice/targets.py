@@ -8,6 +8,7 @@ import numpy as np
 from onboard.advice.predict.forecast import Forecast
 from onboard.advice.problem import Problem
 from onboard.geo import Array, norm
+from onboard.picture.geometry.cpa import STOPPED_MPS
 from onboard.picture.geometry.outlines import Outlines
 from onboard.picture.scene import Traffic
 
@@ -97,6 +98,9 @@ def gather(problem: Problem, traffic: Traffic, outlines: Outlines, forecast: For
     errors_m[targets.outlines.moored] = tuning.moored_error_m
     unanswered_m = errors_m[:, :1]
     unanswered_m = np.minimum(unanswered_m, tuning.most_error_m + tuning.error_share * unanswered_m)
+    # A stopped ship may leave at any time, but is seen to move before she has gone far.
+    stopped = norm(targets.velocity_mps) < 2 * STOPPED_MPS
+    unanswered_m[stopped] = np.minimum(unanswered_m[stopped], tuning.stopped_error_m)
     error_m = errors_m[:, 1:]
     doubt = error_m / (tuning.trusted_sizes * targets.size_m[:, None])
     doubt = np.minimum(doubt, ends_s / tuning.least_trusted_s)

@@ -24,6 +24,7 @@ class Tuning:
     most_swerve_mps: float = 1.5  # a faster craft's bound is wide already
     most_error_m: float = 50  # beyond this, a margin grows only by a share of the error:
     error_share: float = 0.4  # a craft that alters so freely is also quick to keep clear
+    stopped_error_m: float = 20
     moored_error_m: float = 3
     trusted_sizes: float = 3.0  # a forecast means little once its error is this many domains
     least_trusted_s: float = 105  # but this near, every forecast is believed
@@ -81,4 +82,6 @@ class Tuning:
     def of(cls, changes: Mapping[str, float]) -> Self:
         if unknown := changes.keys() - {field.name for field in fields(cls)}:
             raise UserError(f"planner.tuning.{min(unknown)}: unknown key")
+        if negative := [name for name, value in changes.items() if value < 0]:
+            raise UserError(f"planner.tuning.{negative[0]}: must not be negative")
         return cls(**changes)

@@ -52,8 +52,11 @@ def _breaches_s(voyages: Voyages) -> Array | None:
             off_deg = off_deg if straight else np.minimum(off_deg, hand * off_home_deg)
             turned = (off_deg / _TURN_DEG - 1).clip(0, 1) * turning
             before = legs.time_s < voyages.times_s[step] - problem.handling.turn_lag_s
+            turned = turned * voyages.urgency(legs.time_s) if duty.pending else turned
             cost_s[row] += believed * weight * tuning.wrong_turn_s * (turned * before).max(0)
-        if not (duty.stands_on or voyages.commitments.stand_on_for_s):  # Rule 16: in good time
+        if not (
+            duty.stands_on or duty.pending or voyages.commitments.stand_on_for_s
+        ):  # Rule 16: in good time
             cost_s[row] += meeting * tuning.putting_off * waits_s
         if duty.anticlockwise is not None:
             wrong = passes.anticlockwise[row] != duty.anticlockwise

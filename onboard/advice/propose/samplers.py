@@ -13,7 +13,7 @@ from onboard.motion import FULL_STEERAGE_MPS
 _CARRIED_ON_S = 30
 _OFF_CENTRE = 0.65  # of the arrival radius
 _FAN_DEG = np.array([9, 17, 26, 37, 50, 66, 86])
-_FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66])
+_FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66, 0.85])
 
 
 def _slower_speeds(problem: Problem) -> Array:

@@ -33,7 +33,7 @@ def allow_for_occupant(problem: Problem, targets: Targets) -> tuple[Problem, Tar
     """A target on the destination is expected to leave, until it is time to stop for her."""
     outlines = targets.outlines
     within_m: Array = (
-        outlines.domain_m - 0.7 * problem.arrival_radius_m
+        outlines.domain_m - 0.9 * problem.arrival_radius_m
     )  # no waypoint can be reached
     if problem.crossing.berthing:  # the two hulls would touch
         within_m = np.maximum(2 * outlines.half_beam_m, problem.beam_m)

@@ -142,7 +142,7 @@ class Duties:
         )
         for row, ship in enumerate(targets.ids.tolist()):
             held = before.get(ship)
-            if held is None or _is_stale(held, seen.her_deg[row], risk[row]):
+            if held is None or _is_stale(held, seen.kind[row], seen.her_deg[row], risk[row]):
                 if not (ship in brief.agreed or (seen.kind[row] and (risk[row] or signalled[row]))):
                     continue
                 aspect = seen.off_bow_deg[row], seen.crosses_to_port[row]
@@ -225,12 +225,13 @@ class Duties:
         return next((duty for rule in (*_SIGNALS, *rules) if (duty := rule(meeting))), None)
 
 
-def _is_stale(held: _Held, her_deg: float, risk: bool) -> bool:
+def _is_stale(held: _Held, kind: Encounter, her_deg: float, risk: bool) -> bool:
     """A ship that was stopped is judged afresh once she is under way, and so is one that has turned
     right away. An overtaking outlasts a larger turn (Rule 13)."""
     overtaking = held.kind in (Encounter.OVERTAKING, Encounter.OVERTAKEN)
     altered = abs(signed_deg(her_deg - held.her_deg)) > _ALTERED_DEG * (1 + overtaking)
-    return held.kind in (Encounter.NONE, Encounter.STOPPED) or altered or (risk and not held.risk)
+    started = held.kind in (Encounter.NONE, Encounter.STOPPED) and kind != held.kind
+    return started or altered or (risk and not held.risk)
 
 
 def _reference_deg(problem: Problem, off_bow_deg: float) -> float:

@@ -35,5 +35,6 @@ class Duty:
     boldly: bool = True  # an alteration must be large enough for her to see
     keeps_out_of_way: bool = False  # she is not even to be hindered
     agreed: bool = False
+    pending: bool = False  # no rule binds yet, so what can be put off should be
     overdue: bool = False  # she was to give way and has not, so own ship must act
     heading_deg: float = 0.0  # own ship's, when the duty arose

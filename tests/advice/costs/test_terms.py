@@ -31,6 +31,8 @@ def test_an_unknown_weight_is_refused_by_name():
     assert Tuning.of({"order_s": 9}).order_s == 9
     with pytest.raises(UserError, match=r"planner\.tuning\.oder_s"):
         Tuning.of({"oder_s": 9})
+    with pytest.raises(UserError, match="entry_s: must not be negative"):
+        Tuning.of({"entry_s": -1})
 
 
 def test_judging_changes_nothing_that_it_is_given():

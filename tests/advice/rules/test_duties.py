@@ -67,8 +67,9 @@ def test_a_meeting_holds_while_the_bearing_changes_and_ends_once_she_is_past():
     assert says(Other(-150, -200, 180, 4), duties=duties) is None
 
 
-def test_a_stopped_ship_that_faces_own_ship_is_left_to_port_unless_moored():
-    assert says(Other(0, 1200, heading_deg=180)) == (None, False, True)
+def test_a_stopped_ship_that_faces_own_ship_discourages_an_early_turn_to_port_unless_moored():
+    found = duty(Other(0, 1200, heading_deg=180))
+    assert (found.rule, found.pending, found.port_turn > 0) == (None, True, True)
     assert says(Other(0, 1200, heading_deg=180, status=5)) is None
 
 
