@@ -19,8 +19,8 @@ check: .venv/tests.done
 score: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline
 
-# Fails on a lost case, other than these.
-KNOWN := --known "harbour-4 --real" --known "slip-0 --real"
+# Fails on a lost case, other than this one.
+KNOWN := --known "harbour-4 --real"
 score-small: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline --cases 19 --strict $(KNOWN)
 

@@ -51,7 +51,7 @@ class Framing:
 
     def __init__(self, crossing: Crossing, tuning: Tuning, double_ended: bool) -> None:
         self.crossing, self._tuning, self._double_ended = crossing, tuning, double_ended
-        self._left: tuple[Terminal, Array] | None = None  # the berth, until she has swung clear
+        self._left: Terminal | None = None  # the berth, until she has swung clear
         self._off_track = False
         self._planned: tuple[Array, Array] | None = None  # the last plan's times and places
         self.backing = False
@@ -86,11 +86,11 @@ class Framing:
     ) -> Start | None:
         """How she gets away, from the berth or while she backs and swings. None once she has."""
         if brief.berth is not None:
-            self._left = brief.berth, here_m
+            self._left = brief.berth
         self.backing = False
         if self._left is None:
             return None
-        (terminal, berth_m), handling, motion = self._left, ship.handling, ship.motion
+        terminal, handling, motion = self._left, ship.handling, ship.motion
         out_deg = terminal.slip_deg
         if out_deg is None:
             out_deg = float(bearing_deg(guide.aim(here_m[None].astype(np.float32))[0] - here_m))
@@ -104,8 +104,8 @@ class Framing:
             heading_deg += 180 * (off_deg >= berth.FACING_IN_DEG)
             return Start(handling.helm_delay_s, Way(round(heading_deg) % 360, 0.0), np.zeros(2))
         self.backing = True
-        backed_m = float(norm(here_m - berth_m))
-        return berth.backing_out(handling, own.length_m, heading_deg, out_deg, backed_m)
+        fairway = self.crossing.fairway(here_m)
+        return berth.backing_out(handling, fairway, own.length_m, here_m, heading_deg, out_deg)
 
     def problem(
         self,

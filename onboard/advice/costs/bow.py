@@ -32,7 +32,9 @@ def _bow_s(voyages: Voyages) -> Array | None:
     short = -spare_s / tuning.bow_margin_s
     cut = shaved * (1 + short).clip(0, 1) + (1 - shaved) * short.clip(0, 1) + (short / 6).clip(0, 1)
     if problem.berthed:  # nor may the gap close as she casts off, unless she has been cleared
-        closing = (1.4 - spare_s / tuning.casting_off_s).clip(0, 1)
+        # The longer she takes to back and swing, the less sure that time is.
+        unsure_s = tuning.casting_off_s + (problem.start_s - problem.handling.helm_delay_s) / 3
+        closing = (1.4 - spare_s / unsure_s).clip(0, 1)
         closing[:, HELD] *= voyages.rollouts.legs.ordered_mps[0, HELD] == 0
         cut += closing
     usually_astern = np.nan_to_num(1 - targets.bow_probability, nan=0.5)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 from onboard.advice.ownship.helm import Start, Way
 from onboard.advice.problem import Problem
 from onboard.advice.targets import Targets
+from onboard.chart.fairway import Fairway
 from onboard.events import SLICE_S
 from onboard.geo import Array, norm, signed_deg, vector
 from onboard.motion import Handling
@@ -14,16 +15,26 @@ from onboard.picture.geometry.cpa import STOPPED_MPS
 
 FACING_IN_DEG = 110.0  # further than this from the way out, she cannot leave ahead
 SWUNG_DEG = 45.0
-_BACKING_MPS, _BACKING_LENGTHS = 1.5, 2.0
+_BACKING_MPS = 1.5
+_BACKING_LENGTHS = np.arange(0.5, 6, 0.25)
+_SWINGING_LENGTHS = 1.0  # from the shore
 _STAND_OFF_DOMAINS = 2.5
 
 
 def backing_out(
-    handling: Handling, length_m: float, heading_deg: float, out_deg: float, backed_m: float
+    handling: Handling,
+    fairway: Fairway,
+    length_m: float,
+    here_m: Array,
+    heading_deg: float,
+    out_deg: float,
 ) -> Start:
-    """Where and when she will have backed clear and swung to the way out."""
-    to_swing_deg = abs(signed_deg(out_deg - heading_deg))
-    left_m = max(_BACKING_LENGTHS * length_m - backed_m, 0) * (to_swing_deg > FACING_IN_DEG)
+    """Where and when she will have backed until there is room to swing, and swung."""
+    to_swing_deg, left_m = abs(signed_deg(out_deg - heading_deg)), 0.0
+    if to_swing_deg > FACING_IN_DEG:
+        runs_m = length_m * _BACKING_LENGTHS
+        room_m = fairway.clearance_m(here_m + vector(runs_m, heading_deg + 180))
+        left_m = float(runs_m[np.minimum(room_m, _SWINGING_LENGTHS * length_m).argmax()])
     backing_s = left_m / _BACKING_MPS + handling.changing_s(0, _BACKING_MPS) * bool(left_m)
     in_s = handling.helm_delay_s + backing_s + handling.turning_s(to_swing_deg)
     return Start(in_s, Way(round(out_deg), 0.0), vector(left_m, np.array(heading_deg + 180)))

@@ -35,7 +35,7 @@ class Pass(NamedTuple):
     gap_m: float  # outside the water to keep out of; negative within it
     in_s: float  # until the closest
     side: Side  # where own ship crosses her, or else her `hand`
-    hand: Side  # the side of own ship that she is on, at the closest
+    hand: Side  # the side of own ship that she is plainly on at the closest, or else `side`
 
 
 class BowCrossing(NamedTuple):
@@ -173,8 +173,8 @@ class Passes:
         before_deg, after_deg = self.own.heading_deg[step : step + 2, track]
         heading_deg = before_deg + signed_deg(after_deg - before_deg) / 2  # as the step is drawn
         off_bow = math.radians(heading_deg) - math.atan2(*self.outlines.ahead[ship])
-        to_port = self.across_m[at] * math.cos(off_bow) > self.along_m[at] * math.sin(off_bow)
-        hand: Side = "port" if to_port else "starboard"
+        to_port_m = self.across_m[at] * math.cos(off_bow) - self.along_m[at] * math.sin(off_bow)
+        hand: Side = "port" if to_port_m > 0 else "starboard"
         gap_m, distance_m = float(self.gap_m[:, ship, track].min()), float(self.distance_m[at])
         (_, ships, tracks), ahead_m, _ = self.crossings
         ahead_m, side = ahead_m[(ships == ship) & (tracks == track)], hand
@@ -183,4 +183,5 @@ class Passes:
             # To cross her course far off, and then run past her, is a meeting.
             if abs(math.sin(off_bow)) > _STEEP or abs(nearest_m) < 2 * distance_m:
                 side = "ahead" if nearest_m > 0 else "astern"
-        return Pass(distance_m, gap_m, self.time_s(*at), side, hand)
+        abeam = abs(to_port_m) > _SHALLOW * distance_m
+        return Pass(distance_m, gap_m, self.time_s(*at), side, hand if abeam else side)
