@@ -169,6 +169,7 @@ class Duties:
                 continue
             if duty.stands_on and held.act_at_s > now_s:
                 overtaking = held.kind == Encounter.OVERTAKEN and seen.passes_clear[row]
+                overtaking &= problem.time_scale == 1  # in open water she must keep further off
                 domain_m[row] *= not overtaking
                 entry_s = math.inf if overtaking else seen.entry_s[row]
                 held.act_at_s = now_s + entry_s - _acting_s(problem, targets, row)

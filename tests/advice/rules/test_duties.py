@@ -151,3 +151,11 @@ def test_a_duty_to_give_way_ends_standing_on():
 @pytest.mark.parametrize(("east_m", "domain_m"), [(45, 0), (10, DOMAIN_M)])
 def test_a_ship_that_overtakes_clear_of_the_hull_is_left_to_it(east_m, domain_m):
     assert duties_to(meeting(0, 9, east_m=east_m))[1].outlines.domain_m.tolist() == [domain_m]
+
+
+def test_in_open_water_a_ship_that_overtakes_keeps_her_domain():
+    problem = problem_of()
+    slow = replace(problem, handling=replace(problem.handling, service_speed_mps=0.5))
+    assert slow.time_scale > 1
+    targets = duties_to(meeting(0, 9, east_m=45), problem=slow)[1]
+    assert targets.outlines.domain_m.tolist() == [DOMAIN_M]
