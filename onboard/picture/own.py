@@ -9,7 +9,7 @@ from onboard.picture.hull import Hull, to_centre_m
 from onboard.picture.integrity.compass import HEADING_AGE_S, Compasses, strongest_stream_mps
 from onboard.picture.integrity.position import Positions
 from onboard.picture.scene import Own
-from onboard.picture.track import Track, Trail
+from onboard.picture.track import Track
 
 _STEERAGE_MPS = 0.5
 _PROVES_DOUBLE_ENDED_S = 10.0
@@ -115,7 +115,7 @@ class OwnShip:
                 bow_deg, log_mps = (bow_deg + 180) % 360, log_mps and abs(log_mps)
         return Own(
             *(lat, lon, track.speed_mps, course_deg, bow_deg, length_m, beam_m),
-            trail=Trail(track, offset_s),
+            trail=track.trail_in_utc(offset_s),
             size_from=size_from,
             water_speed_mps=log_mps,
             turn_deg_s=self.turn.at(now_s),

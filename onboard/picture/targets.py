@@ -1,6 +1,7 @@
 """Targets: which report belongs to which ship, and when she is lost."""
 
 import math
+from struct import Struct
 
 from onboard.geo import KNOT_MPS
 from onboard.nmea.reports import Position, Static
@@ -11,6 +12,9 @@ from onboard.picture.track import Noise, Track
 
 AIS = Noise(position_m=3.0, speed_mps=0.06, course_deg=1.0, wander_per_s=0.02, baseline_s=4.0)
 KEPT_LOST_S = 300.0
+# A target's row of the picture: her motion, and then what she says of herself. It is packed, so
+# that a slice's table is only the rows joined.
+ROW, MOTION_BYTES = Struct("8d 6d"), Struct("8d").size
 _SLOW_LOST_S = 540.0  # three missed reports from a ship at rest
 _RIVAL_S = 400.0
 _MAX_TWINS = 4
@@ -46,7 +50,7 @@ class Target(Track):
         self.second, self.status, self.blue_sign = 0, _NO_STATUS, False
         self.intervals_s = 0.0, 0.0
         self.threatens = False  # she was lost while closing
-        self.row: tuple[float, ...] = ()
+        self.row = b""
 
     def refresh(self) -> None:
         """Keep her row of the picture ready, since most ships do not report in most slices."""
@@ -54,7 +58,7 @@ class Target(Track):
         if (hull.ahead_m or hull.starboard_m) and (heading_deg is not None or self.speed_mps > 0.5):
             along_deg = self.course_deg if heading_deg is None else heading_deg
             lat, lon = self.moved(*to_centre_m(hull.ahead_m, hull.starboard_m, along_deg))
-        self.row = (
+        self.row = ROW.pack(
             lat, lon, self.east_mps, self.north_mps, self.time_s, self.lost_s,
             math.nan if heading_deg is None else heading_deg, self.steered_s is not None,
             hull.length_m, hull.beam_m, hull.draught_m, hull.ship_type, self.status, self.blue_sign,

@@ -5,10 +5,8 @@ a steady ship is smoothed, and a real change is followed at its first report.
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from functools import cached_property
 from math import atan2, cos, degrees, hypot, radians, remainder, sin
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from onboard.geo import metres_per_degree
 from onboard.picture.geometry.cpa import STOPPED_MPS
@@ -18,8 +16,6 @@ TRAIL_S = 300.0
 _TRAIL_STEP_S = 4.5
 _FASTEST_MPS = 35.0
 _UNKNOWN = 1e6  # a variance, in units of one report's
-
-_Report = tuple[float, float, float, float, float]  # time, latitude, longitude, speed, course
 
 
 class Noise(NamedTuple):
@@ -55,10 +51,10 @@ class Track:
         self.noise, self.time_s, self.lat, self.lon = noise, time_s, lat, lon
         self.speed_mps = self.course_deg = self.east_mps = self.north_mps = 0.0
         self.steered_s: float | None = None  # when the motion was last measured, if ever
-        self.trail: deque[_Report] = deque()
+        self.trail: deque[Fix] = deque()
         self._scale_lat = lat
         self._degree_east_m, self._degree_north_m = metres_per_degree(lat)
-        self._anchor: _Report = time_s, lat, lon, 0.0, 0.0  # motion is derived from this fix on
+        self._anchor = time_s, lat, lon  # motion is derived from this fix on
         self._position_variance = self._speed_variance = self._course_variance = _UNKNOWN
 
     def moved(self, east_m: float, north_m: float) -> tuple[float, float]:
@@ -115,12 +111,13 @@ class Track:
             time_s, run_s = self.time_s, 0.0
         if speed_mps is not None and (course_deg is not None or speed_mps < STOPPED_MPS):
             self.steer(time_s, speed_mps, course_deg)
-            report = self._anchor = time_s, lat, lon, speed_mps, course_deg or 0.0
+            self._anchor = time_s, lat, lon
+            angle = radians(course_deg or 0.0)
+            fix = Fix(time_s, lat, lon, speed_mps * sin(angle), speed_mps * cos(angle))
         else:
-            measured = not derive or self._derive(time_s, lat, lon, speed_mps)
-            report = time_s, lat, lon, self.speed_mps, self.course_deg
-            if measured:
-                self._anchor = report
+            if not derive or self._derive(time_s, lat, lon, speed_mps):
+                self._anchor = time_s, lat, lon
+            fix = Fix(time_s, lat, lon, self.east_mps, self.north_mps)
 
         east_mps, north_mps, noise_m = self.east_mps, self.north_mps, self.noise.position_m
         degree_east_m, degree_north_m = self._degree_east_m, self._degree_north_m
@@ -143,9 +140,15 @@ class Track:
         trail = self.trail  # it always ends with the latest fix
         if len(trail) > 1 and trail[-1][0] - trail[-2][0] < _TRAIL_STEP_S:
             trail.pop()
-        trail.append(report)
+        trail.append(fix)
         while trail[0][0] < time_s - TRAIL_S:
             trail.popleft()
+
+    def trail_in_utc(self, offset_s: float) -> tuple[Fix, ...]:
+        """A copy, which later reports leave alone."""
+        if not offset_s:
+            return tuple(self.trail)
+        return tuple(Fix(fix.time_s + offset_s, *fix[1:]) for fix in self.trail)
 
     def steer(
         self, time_s: float, speed_mps: float, course_deg: float | None, noise_mps: float = 0.0
@@ -173,7 +176,7 @@ class Track:
         self.east_mps, self.north_mps = speed_mps * sin(angle), speed_mps * cos(angle)
 
     def _derive(self, time_s: float, lat: float, lon: float, speed_mps: float | None) -> bool:
-        since_s, from_lat, from_lon, _, _ = self._anchor
+        since_s, from_lat, from_lon = self._anchor
         if (run_s := time_s - since_s) < self.noise.baseline_s:
             return False
         east_m, north_m = self.between(from_lat, from_lon, lat, lon)
@@ -182,26 +185,3 @@ class Track:
         course_deg = degrees(atan2(east_m, north_m)) if east_m or north_m else None
         self.steer(time_s, speed_mps, course_deg, self.noise.position_m / run_s)
         return True
-
-
-class Trail(Sequence[Fix]):
-    """A track's recent reports, in UTC. Few are ever read, so they become fixes only then."""
-
-    def __init__(self, track: Track, offset_s: float) -> None:
-        self._reports, self._offset_s = tuple(track.trail), offset_s
-
-    @cached_property
-    def _fixes(self) -> list[Fix]:
-        return [
-            Fix(time_s + self._offset_s, lat, lon, mps * sin(radians(deg)), mps * cos(radians(deg)))
-            for time_s, lat, lon, mps, deg in self._reports
-        ]
-
-    def __len__(self) -> int:
-        return len(self._reports)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._fixes[index]
-
-    def __iter__(self) -> Iterator[Fix]:
-        return iter(self._fixes)

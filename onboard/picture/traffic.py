@@ -1,7 +1,6 @@
 """Tracks to the arrays of one slice."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,10 @@ import numpy as np
 from onboard.geo import Frame, norm, signed_deg, vector
 from onboard.picture.geometry.cpa import closest_on_run
 from onboard.picture.scene import Fix, Own, Traffic
-from onboard.picture.targets import Target
-from onboard.picture.track import Trail
+from onboard.picture.targets import MOTION_BYTES, ROW, Target
 
 _DEGREE_M = 111_200.0
 _DANGER_WITHIN_S = 720.0
-_COLUMNS, _OF_MOTION = 14, 8  # the rest of a row is what she says of herself
 
 
 class _Trails(Sequence[Sequence[Fix]]):
@@ -22,14 +19,14 @@ class _Trails(Sequence[Sequence[Fix]]):
 
     def __init__(self, tracks: list[Target], offset_s: float) -> None:
         self._tracks, self._offset_s = tracks, offset_s
-        self._copied: dict[int, Trail] = {}
+        self._copied: dict[int, Sequence[Fix]] = {}
 
     def __len__(self) -> int:
         return len(self._tracks)
 
     def __getitem__(self, row: Any) -> Any:
         if row not in self._copied:
-            self._copied[row] = Trail(self._tracks[row], self._offset_s)
+            self._copied[row] = self._tracks[row].trail_in_utc(self._offset_s)
         return self._copied[row]
 
 
@@ -46,13 +43,12 @@ def advance(
     if echoes:
         tracks = [_better(ship, echoes.get(ship.id), now_s) for ship in ships]
         rows = [
-            ship.row if track is ship else track.row[:_OF_MOTION] + ship.row[_OF_MOTION:]
+            ship.row if track is ship else track.row[:MOTION_BYTES] + ship.row[MOTION_BYTES:]
             for ship, track in zip(ships, tracks, strict=True)
         ]
-    table = np.fromiter(chain.from_iterable(rows), float, _COLUMNS * len(rows))
-    table = table.reshape(-1, _COLUMNS)
-    lat, lon, _, _, time_s, lost_s, heading_deg, motion_known = table.T[:_OF_MOTION]
-    length_m, beam_m, draught_m, ship_type, status, blue_sign = table.T[_OF_MOTION:]
+    table = np.frombuffer(bytearray().join(rows)).reshape(-1, ROW.size // 8)
+    lat, lon, _, _, time_s, lost_s, heading_deg, motion_known, *said = table.T
+    length_m, beam_m, draught_m, ship_type, status, blue_sign = said
     velocity_mps, age_s = table[:, 2:4], np.maximum(now_s - time_s, 0.0)
     run_m = velocity_mps * age_s[:, None]
     if own is None:
