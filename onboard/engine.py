@@ -251,7 +251,7 @@ class Engine:
         settings = self.settings
         if not settings.planner.pattern:
             return None
-        needed = settings.route.terminals or settings.models.pattern
+        needed = self._pattern.model or settings.route.terminals or settings.models.pattern
         if needed or (not self._brief and len(in_prospect(scene))):
             return self._pattern.get()
         return None

@@ -19,6 +19,7 @@ HOLDS = 0.9
 AUDITED_S = np.array([30.0, 60.0, 120.0, 300.0, 600.0])
 _EVERY_S = 30.0
 _KEPT_S = np.arange(0.0, 721.0, 30.0)  # the times at which each forecast is kept
+_CHECKS = np.gradient(AUDITED_S) / _EVERY_S  # far times are checked by more forecasts
 _STEP = 0.02  # in the factor's logarithm, for each report outside its bound
 _MOST_STEP = 0.1  # for one audit, whose reports are not independent
 # Long calm must not talk the margins away, nor one wild ship close the river.
@@ -38,7 +39,7 @@ class Audit:
     def __init__(self) -> None:
         # On the errors of stopped targets and of those under way, at each of AUDITED_S.
         self.factors = np.ones((2, len(AUDITED_S)))
-        self._past = np.empty(0, _PAST)
+        self._past = np.empty(0, _PAST)  # oldest first
         self._last_s = -np.inf
 
     def check(self, forecast: Forecast) -> None:
@@ -48,7 +49,8 @@ class Audit:
         if scene.time_s < self._last_s + _EVERY_S or scene.own is None or scene.distrust:
             return
         frame, rows = Frame(scene.own.lat, scene.own.lon), forecast.neighbours
-        self._past = self._past[self._past["time_s"] > scene.time_s - _KEPT_S[-1]]
+        expired = self._past["time_s"].searchsorted(scene.time_s - _KEPT_S[-1], "right")
+        self._past = self._past[expired:]
         if len(rows):
             self._learn(forecast, frame)
             made = np.empty(len(rows), _PAST)
@@ -57,7 +59,7 @@ class Audit:
             made["under_way"] = norm(scene.traffic.velocity_mps[rows]) > STOPPED_MPS
             lat, lon = frame.to_degrees(forecast.track_m(rows, _KEPT_S))
             made["kept"] = np.stack([lat, lon, forecast.error_m(rows, _KEPT_S)], axis=-1)
-            self._past = np.concatenate([self._past, made])
+            self._past = np.concatenate([self._past, made], dtype=_PAST)
         self._last_s = scene.time_s
 
     def _learn(self, forecast: Forecast, frame: Frame) -> None:
@@ -65,7 +67,9 @@ class Audit:
         now_s, traffic = forecast.scene.time_s, forecast.scene.traffic
         fresh = np.flatnonzero(now_s - traffic.age_s > self._last_s)
         made, heard = np.nonzero(self._past["id"][:, None] == np.array(traffic.ids)[fresh])
-        past, rows = self._past[made], fresh[heard]
+        if not len(made):
+            return
+        past, rows = self._past.take(made), fresh[heard]
         age_s = traffic.age_s[rows]
         lead_s = now_s - age_s - past["time_s"]
         real_m = traffic.position_m[rows] - traffic.velocity_mps[rows] * age_s[:, None]
@@ -73,8 +77,7 @@ class Audit:
         kept_m = frame.to_metres(past["kept"][..., 0], past["kept"][..., 1])
         miss_m = norm(np.einsum("nt,ntx->nx", shares, kept_m) - real_m)
         outside = miss_m > (shares * past["kept"][..., 2]).sum(axis=1)
-        weights = shares_of(lead_s, AUDITED_S)
-        weights /= np.gradient(AUDITED_S) / _EVERY_S  # far times are checked by more forecasts
+        weights = shares_of(lead_s, AUDITED_S) / _CHECKS
         steps = np.zeros_like(self.factors)
         np.add.at(steps, past["under_way"], _STEP * weights * (outside - (1 - HOLDS))[:, None])
         self.factors = np.clip(self.factors * np.exp(np.minimum(steps, _MOST_STEP)), _LEAST, _MOST)

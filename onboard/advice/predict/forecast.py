@@ -40,6 +40,7 @@ class Forecast:
         self.scene, self._outlook = scene, outlook
         self._factors = Audit().factors if factors is None else factors
         self._memo = memo or PerReport()
+        self._looked_up: set[int] = set()  # the rows of `_table` that are filled
 
     @property
     def bow_probability(self) -> Array:
@@ -47,8 +48,9 @@ class Forecast:
 
         NaN with no crossing in prospect, and where the model knows no better than the geometry.
         """
-        unknown = np.full(len(self.scene.traffic), np.nan)
-        return self._outlook.bow_probability if self._outlook else unknown
+        if self._outlook is None:
+            return np.full(len(self.scene.traffic), np.nan)
+        return self._outlook.bow_probability
 
     def track_m(self, rows: Array, times_s: Array, eager: bool = False) -> Array:
         """(rows, times, 2): where those targets are expected, from own ship's present position.
@@ -124,9 +126,17 @@ class Forecast:
 
     def _handled(self, rows: Array) -> Array:
         """(fields of Handled, rows), as complex numbers."""
-        trails = self.scene.traffic.trails
-        found = self._memo.get(self.scene, rows, lambda new: [handled(trails[n]) for n in new])
-        return np.array(found, complex).reshape(-1, len(Handled._fields)).T
+        if wanted := [row for row in rows.tolist() if row not in self._looked_up]:
+            trails = self.scene.traffic.trails
+            self._table[wanted] = self._memo.get(
+                self.scene, np.array(wanted), lambda new: [handled(trails[n]) for n in new.tolist()]
+            )
+            self._looked_up.update(wanted)
+        return self._table.take(rows, 0).T
+
+    @cached_property
+    def _table(self) -> Array:
+        return np.empty((len(self.scene.traffic), len(Handled._fields)), complex)
 
     def _habits(self, rows: Array, since_s: Array) -> tuple[list[int], Array] | None:
         """Which of the rows a route model forecasts, and their curves at those times."""

@@ -78,17 +78,22 @@ def handled(trail: Sequence[Fix]) -> Handled:
     total_mps = now_mps = complex(*velocity)
     noise_mps, east_m = _noise_mps(now_mps), DEGREE_M * cos(radians(lat))
     recent_mps = past_mps = 0.0
-    count, steady = 1, True
+    speed_mps, count, steady = abs(now_mps), 1, True
     for time_s, then_lat, then_lon, east_mps, north_mps in trail[-2::-1]:
-        ago_s, then_mps = max(now_s - time_s, 1.0), complex(east_mps, north_mps)
+        # This runs for every fix at every report, and `max` costs more than the arithmetic.
+        ago_s = now_s - time_s if now_s - time_s > 1.0 else 1.0
+        then_mps = complex(east_mps, north_mps)
         run_m = complex(remainder(lon - then_lon, 360.0) * east_m, (lat - then_lat) * DEGREE_M)
         # The positions show up a velocity that is steady but false. Reports are dated to a second.
-        missed_m = abs(run_m - then_mps * ago_s) - _FIX_NOISE_M - abs(now_mps)
-        out_mps = max(abs(then_mps - now_mps), missed_m / ago_s) - noise_mps
+        missed_mps = (abs(run_m - then_mps * ago_s) - _FIX_NOISE_M - speed_mps) / ago_s
+        changed_mps = abs(then_mps - now_mps)
+        out_mps = (missed_mps if missed_mps > changed_mps else changed_mps) - noise_mps
         if out_mps > 0:
             steady = False
-            recent_mps = max(recent_mps, out_mps * exp(-ago_s / _RECENT_S))
-            past_mps = max(past_mps, out_mps * exp(-ago_s / _PAST_S))
+            if (faded_mps := out_mps * exp(-ago_s / _RECENT_S)) > recent_mps:
+                recent_mps = faded_mps
+            if (faded_mps := out_mps * exp(-ago_s / _PAST_S)) > past_mps:
+                past_mps = faded_mps
         elif steady and ago_s < _MEAN_S:
             total_mps, count = total_mps + then_mps, count + 1
     latest = trail[-5:]

@@ -40,13 +40,13 @@ def times_to_crossing_s(
 
 def will_cross(position_m: Array, own_mps: Array, target_mps: Array) -> Array:
     """Whether the present tracks soon cross: the only case that the model is asked about."""
+    crossing = norm(position_m) <= NEAR_M
+    if crossing.any():
+        crossing = crossing & across(own_mps, target_mps)
+    if not crossing.any():
+        return crossing
     own_s, target_s = times_to_crossing_s(position_m, own_mps, target_mps)
-    return (
-        (norm(position_m) <= NEAR_M)
-        & across(own_mps, target_mps)
-        & (np.minimum(own_s, target_s) > 0)
-        & (np.maximum(own_s, target_s) <= WITHIN_S)
-    )
+    return crossing & (np.minimum(own_s, target_s) > 0) & (np.maximum(own_s, target_s) <= WITHIN_S)
 
 
 def across(own_mps: Array, target_mps: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onboard.geo import KNOT_MPS, Array, norm, signed_deg
+from onboard.geo import KNOT_MPS, Array, norm, pair, signed_deg
 
 DEGREE_M = 111_200.0
 GAP_S = 360.0
@@ -99,7 +99,7 @@ class Runs:
         clock_s = np.minimum(np.maximum(then_s + after_s, start_s), end_s)
         moved = np.interp(clock_s, self.clock_s, self._places) - self._places[fixes, None]
         east = moved.real * np.cos(np.radians(self.lat[fixes, None]))
-        return np.stack([east, moved.imag], axis=-1) * DEGREE_M, clock_s - then_s
+        return pair(east, moved.imag) * DEGREE_M, clock_s - then_s
 
     def fix_before(self, fixes: Array, time_s: Array) -> Array:
         """The latest fix by `time_s` in the run of each of `fixes`; -1 before it began."""
