@@ -58,7 +58,7 @@ class Frame:
 
     def to_metres(self, lat: ArrayLike, lon: ArrayLike) -> Array:
         east = signed_deg(np.asarray(lon) - self.lon) * self._east_m
-        return np.stack([east, (np.asarray(lat) - self.lat) * self._north_m], axis=-1)
+        return pair(east, (np.asarray(lat) - self.lat) * self._north_m)
 
     def to_degrees(self, points_m: Array) -> tuple[Any, Any]:
         """Latitudes and longitudes."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 CAUTION, WARNING, ALARM = 1, 2, 3
@@ -14,6 +15,7 @@ SILENCE_S = 30
 SAME_SITUATION_S = 60
 
 
+@lru_cache(maxsize=8)  # the time until which one slice is valid is that of a later one
 def iso_time(time_s: float) -> str:
     return datetime.fromtimestamp(round(time_s), UTC).isoformat()[:-6] + "Z"
 

@@ -33,8 +33,9 @@ class Ranking:
     def __init__(self, settings: Settings, water: "Water | None") -> None:
         self._radius_domains = settings.planner.policy_radius_domains
         self._horizon_s, self._water = settings.alerts.tcpa_min * 60, water
-        self._scores: dict[int, float] = {}
-        self._dangers: dict[int, int] = {}
+        self._ids: list[int] = []  # the rows of the two arrays
+        self._scores: Array = np.empty(0)
+        self._dangers: Array = np.empty(0, int)
 
     def rank(
         self,
@@ -46,12 +47,14 @@ class Ranking:
         alert_levels: dict[int, int],
     ) -> Ranked:
         ids, domain_m = scene.traffic.ids, scene.traffic.domain_m
-        levels = np.array([alert_levels.get(name, 0) for name in ids])
+        levels = np.zeros(len(ids), int)
+        for name in alert_levels.keys() & ids if alert_levels else ():
+            levels[ids.index(name)] = alert_levels[name]
         ruled_out: list[str | None] = [None] * len(ids)
         if scene.own is None:
             return Ranked(np.lexsort((np.array(ids), -levels)), [None] * len(ids), ruled_out)
         now, miss, in_s = risk.range_m / domain_m, risk.closest_m / domain_m, risk.tcpa_s.copy()
-        for row in np.flatnonzero(miss < SLACK * self._radius_domains).tolist():
+        for row in (miss < SLACK * self._radius_domains).nonzero()[0].tolist():
             if levels[row] <= CAUTION and ids[row] not in watched.conflicting:
                 ruled_out[row] = self._why_not(scene, risk, row, progress, decision)
                 if ruled_out[row] == "tracks part":
@@ -66,28 +69,33 @@ class Ranking:
             row = ids.index(name)
             miss[row], in_s[row] = min(miss[row], 1 / SLACK), min(abs(in_s[row]), self._horizon_s)
 
-        before = np.array([self._dangers.get(name, 3) for name in ids])
-        grades = cpa.grade(miss / [[1], [SLACK]], np.ones(1), np.full(1, self._radius_domains))
-        danger = before.clip(grades[1], grades[0])
-        danger = np.where(in_s > self._horizon_s, np.minimum(danger + 1, 3), danger)
-        danger[levels > CAUTION] = 1
-        self._dangers = dict(zip(ids, danger.tolist(), strict=True))
-        order = np.lexsort(
-            (np.array(ids), self._score(ids, now, miss, in_s), danger, -levels.clip(CAUTION))
+        self._follow(ids)
+        mildest, worst = (
+            cpa.grade(miss / slack, 1.0, self._radius_domains) for slack in (1, SLACK)
         )
+        danger = np.minimum(np.maximum(self._dangers, worst), mildest)
+        danger += (in_s > self._horizon_s) & (danger < 3)
+        danger[levels > CAUTION] = 1
+        self._dangers, self._scores = danger, self._score(now, miss, in_s)
+        order = np.lexsort((np.array(ids), self._scores, danger, -np.maximum(levels, CAUTION)))
         return Ranked(order, danger.tolist(), ruled_out)
 
-    def _score(self, ids: list[int], now: Array, miss: Array, in_s: Array) -> Array:
+    def _follow(self, ids: list[int]) -> None:
+        """Move what is kept of each target to her present row."""
+        if ids != self._ids:
+            rows = {name: row for row, name in enumerate(self._ids)}
+            before = [rows.get(name, -1) for name in ids]
+            self._scores = np.append(self._scores, np.nan)[before]
+            self._ids, self._dangers = ids, np.append(self._dangers, 3)[before]
+
+    def _score(self, now: Array, miss: Array, in_s: Array) -> Array:
         """The least is the worst. Distances are in domains."""
         # Inside the domain, how soon matters more than how deep.
         coming = np.maximum(miss, 0.8 + 0.2 * miss) + in_s / URGENCY_S
-        score = np.where(in_s > 0, np.minimum(coming, now + 1), now + 1)
+        score = np.minimum(np.where(in_s > 0, coming, np.inf), now + 1)
         score = np.where(now < 1, 0.8 * now, score)
-        held = np.array([self._scores.get(name, np.nan) for name in ids])
-        slack = np.minimum(np.maximum(held, score / SLACK), score * SLACK)
-        score = np.where(np.isnan(held), score, slack)
-        self._scores = dict(zip(ids, score.tolist(), strict=True))
-        return score
+        slack = np.minimum(np.maximum(self._scores, score / SLACK), score * SLACK)
+        return np.where(np.isnan(self._scores), score, slack)
 
     def _why_not(
         self, scene: Scene, risk: Risk, row: int, progress: RouteProgress, decision: Decision | None

@@ -25,20 +25,10 @@ _DECIMALS = {
     **{"axis_deg": 1, "stem_m": 1, "stern_m": 1, "half_beam_m": 1, "clearance_m": 1, "tow_m": 0},
 }
 _SCALES = 10.0 ** np.array(list(_DECIMALS.values()))[:, None]
-_ANGLES = [row for row, name in enumerate(_DECIMALS) if name.endswith("_deg")]
+_FULL_TURNS = np.array([[360 if name.endswith("_deg") else np.nan] for name in _DECIMALS])
 _FIELDS = (
-    *(
-        "id",
-        "mmsi",
-        "name",
-        "label",
-        "class",
-        "status",
-        "ship_type",
-        "blue_sign",
-        "moored",
-        *_DECIMALS,
-    ),
+    *("id", "mmsi", "name", "label", "class", "status", "ship_type", "blue_sign", "moored"),
+    *_DECIMALS,
     *("grade", "cpa_grade", "encounter", "danger", "ruled_out", "pattern", "lost"),
 )
 # What a command can change. Few targets have any of these.
@@ -88,7 +78,7 @@ def _figures(scene: Scene, risk: Risk, bow_probability: Array) -> Array:
         ]
     )
     figures = np.rint(figures * _SCALES) / _SCALES + 0.0  # adding zero mends -0.0
-    figures[_ANGLES] %= 360
+    figures[figures == _FULL_TURNS] = 0
     return figures
 
 
@@ -132,11 +122,11 @@ def targets_part(
         ["ahead" if p >= 0.5 else "astern" if p >= 0 else None for p in bow_probability.tolist()],
         traffic.lost.tolist(),
     )
-    rows = list(zip(*columns, strict=True))
-    targets = [_BLANK.copy() for _ in rows]  # a copy needs no growing, which is the costly part
-    for target, row in zip(targets, ranked.order.tolist(), strict=True):
-        target.update(zip(_FIELDS, rows[row], strict=False))
-    return targets
+    targets = [_BLANK.copy() for _ in ids]  # a copy needs no growing, which is the costly part
+    for field, column in zip(_FIELDS, columns, strict=True):
+        for target, value in zip(targets, column):  # noqa: B905 - the keyword doubles its cost
+            target[field] = value
+    return [targets[row] for row in ranked.order.tolist()]
 
 
 def unmarked(targets: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -64,7 +64,7 @@ def bow_crossing(position_m: Array, own_mps: Array, target_mps: Array) -> tuple[
     return dot(ahead, position_m) + dot(ahead, target_mps - own_mps) * time_s, time_s
 
 
-def grade(distance_m: Array, domain_m: Array, policy_radius_m: Array) -> Array:
+def grade(distance_m: Array, domain_m: Array | float, policy_radius_m: Array | float) -> Array:
     """1 inside the domain, 2 inside the policy radius, 3 beyond."""
     return 3 - (distance_m < np.maximum(policy_radius_m, domain_m)) - (distance_m < domain_m)
 
@@ -77,10 +77,13 @@ def aspect(position_m: Array, own_deg: Array | float, target_deg: Array) -> Arra
         signed_deg(line_deg + 180 - target_deg),
     )
     own_side, her_side = np.abs(off_own_bow), np.abs(off_her_bow)
-    kind = np.where(off_own_bow > 0, Encounter.CROSSING_GIVE_WAY, Encounter.CROSSING_STAND_ON)
-    kind = np.where(np.maximum(own_side, her_side) <= HEAD_ON_DEG, Encounter.HEAD_ON, kind)
-    kind = np.where(own_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKEN, kind)
-    return np.where(her_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKING, kind)
+    # Plain values, since numpy takes far longer to convert a member than to do the rest.
+    kind = np.where(
+        off_own_bow > 0, Encounter.CROSSING_GIVE_WAY.value, Encounter.CROSSING_STAND_ON.value
+    )
+    kind = np.where(np.maximum(own_side, her_side) <= HEAD_ON_DEG, Encounter.HEAD_ON.value, kind)
+    kind = np.where(own_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKEN.value, kind)
+    return np.where(her_side > ABAFT_THE_BEAM_DEG, Encounter.OVERTAKING.value, kind)
 
 
 def encounter(
@@ -95,8 +98,8 @@ def encounter(
     course_deg = bearing_deg(target_mps)
     leads = np.abs(signed_deg(target_heading_deg - course_deg)) < 90
     kind = aspect(position_m, own_deg, np.where(leads, target_heading_deg, course_deg))
-    kind = np.where(norm(target_mps) < STOPPED_MPS, Encounter.STOPPED, kind)
-    return np.where(dot(position_m, target_mps - own_mps) < 0, kind, Encounter.NONE)
+    kind = np.where(norm(target_mps) < STOPPED_MPS, Encounter.STOPPED.value, kind)
+    return np.where(dot(position_m, target_mps - own_mps) < 0, kind, Encounter.NONE.value)
 
 
 def time_to_enter(x: Array, y: Array, u: Array, v: Array, radius: Array | float) -> Array:
