@@ -2,8 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from functools import lru_cache, reduce
-from operator import xor
+from functools import lru_cache
 
 from onboard.events import Line
 
@@ -33,10 +32,20 @@ _CALENDARS = tuple(
     )
 )
 _RUN_TOGETHER = re.compile(r"(?<![\w.])((?:19|20)\d{6})(\d{6})(?!\d)")  # 20260601120000
+_LOW_512_BITS = (1 << 512) - 1
 
 
 def checksum(body: str) -> int:
-    return reduce(xor, body.encode("ascii", "replace"), 0)
+    """The XOR of the characters. Folding them as one number is twice as fast as a loop."""
+    bits = int.from_bytes(body.encode("ascii", "replace"))
+    while rest := bits >> 512:
+        bits = rest ^ (bits & _LOW_512_BITS)
+    bits ^= bits >> 256
+    bits ^= bits >> 128
+    bits ^= bits >> 64
+    bits ^= bits >> 32
+    bits ^= bits >> 16
+    return (bits ^ bits >> 8) & 0xFF
 
 
 def input_of(source: str) -> str:
@@ -82,6 +91,8 @@ def _wrapping(prefix: str) -> tuple[float | None, str]:
 
 
 def _stamp(text: str) -> float | None:
+    if not text.strip():
+        return None
     text = _RUN_TOGETHER.sub(r"\1T\2", text)
     if found := _UNIX_TIME.search(text):  # seconds, or milliseconds and finer with no point
         return float(f"{found[1]}.{found[2] or 0}")

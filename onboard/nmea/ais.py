@@ -1,6 +1,7 @@
 """AIS payloads to reports."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from pyais.bit_vector import bit_vector
@@ -42,7 +43,13 @@ def decode_payload(payload: str, fill_bits: int, own: bool) -> Report:
         return _SHORT if size < least else _LONG
     if kind <= 3 or kind == 18:
         return _routine_position(bits.get(0, _ROUTINE_BITS), kind, own)
-    message: Any = MSG_CLASS[kind].from_vector(bits)
+    return _other_report(payload, fill_bits, kind, own)
+
+
+@lru_cache(maxsize=1024)
+def _other_report(payload: str, fill_bits: int, kind: int, own: bool) -> Report:
+    """These are slow to decode, and a ship says the same of herself every six minutes."""
+    message: Any = MSG_CLASS[kind].from_vector(bit_vector(payload.encode(), fill_bits))
     if kind == 8:
         length_m, beam_m = message.length, message.beam
         size_m = length_m if length_m <= 800 else 0.0, beam_m if beam_m <= 100 else 0.0

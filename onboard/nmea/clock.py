@@ -7,6 +7,7 @@ offset, so that a correction changes the label on a slice and nothing else.
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from onboard.events import Event, Line
@@ -34,7 +35,8 @@ class Timed(NamedTuple):
     stray: bool = False  # its stamp is far from those of the lines around it
 
 
-class _Claim(NamedTuple):
+@dataclass(slots=True)
+class _Claim:
     """What a line says the time is."""
 
     utc_s: float
@@ -228,7 +230,7 @@ class Clock:
         time_s = claim.utc_s - self.offset_s
         if claim.rank > self._keeper.rank or time_s > self.now_s:
             rank = self._keeper.rank
-            self._keeper = claim if claim.rank >= rank else claim._replace(rank=rank)
+            self._keeper = claim if claim.rank >= rank else replace(claim, rank=rank)
         if claim.gps_s is not None:
             self.gps_offset_s = claim.gps_s - time_s
         if time_s > self.now_s:
