@@ -40,7 +40,7 @@ def _straightened(points_m: Array, ring: Array, tolerance_m: Array) -> Array:
     while True:
         kept = np.flatnonzero(keep)
         span = np.cumsum(keep) - 1
-        leg_m = points_m[kept[span]], points_m[kept.take(span + 1, mode="clip")]
+        leg_m = (points_m.take(kept.take(end, mode="clip"), 0) for end in (span, span + 1))
         strain = off_leg_m(points_m, *leg_m) / tolerance_m
         worst = (strain > 1) & (strain == np.maximum.reduceat(strain, kept)[span])
         if not worst.any():

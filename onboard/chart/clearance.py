@@ -39,16 +39,18 @@ class Clearance:
     def passes(self, starts_m: Array, ends_m: Array, margin_m: Array) -> Array:
         """Whether each straight leg keeps a margin, or steadily gains it if it starts without."""
         length_m = norm(ends_m - starts_m)
-        heading = (ends_m - starts_m) / np.maximum(length_m, 1e-6)[:, None]
+        headings = ((ends_m - starts_m) / np.maximum(length_m, 1e-6)[:, None]).T
         slack_m = self.grid.step_m / 2
         at_start_m = self(starts_m) - slack_m
         passed = np.ones(len(starts_m), bool)
         leg, run_m = np.arange(len(starts_m)), np.zeros(len(starts_m))
+        legs = np.vstack([starts_m.T, headings, length_m, margin_m, at_start_m])
         while len(leg):
-            room_m = self(starts_m[leg] + heading[leg] * run_m[:, None])
-            spare_m = room_m - np.minimum(margin_m[leg], at_start_m[leg] + run_m / 8)
+            from_m, heading, (length_m, margin_m, at_start_m) = legs[:2], legs[2:4], legs[4:]
+            room_m = self((from_m + heading * run_m).T)
+            spare_m = room_m - np.minimum(margin_m, at_start_m + run_m / 8)
             passed[leg[spare_m < 0]] = False
-            run_m = run_m + np.maximum(room_m - margin_m[leg] / 2, margin_m[leg])
-            going = (spare_m >= 0) & (run_m < length_m[leg])
-            leg, run_m = leg[going], run_m[going]
+            run_m = run_m + np.maximum(room_m - margin_m / 2, margin_m)
+            going = np.flatnonzero((spare_m >= 0) & (run_m < length_m))
+            leg, run_m, legs = leg.take(going), run_m.take(going), legs.take(going, 1)
         return passed

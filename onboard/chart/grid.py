@@ -1,15 +1,16 @@
 """A square grid over the water, and what is nearest to each of its nodes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import shapely
 
-from onboard.geo import Array
+from onboard.geo import Array, pair
 
 _SPLIT = 4  # each round of the search cuts a block into this many by this many
-_CHILD_Y, _CHILD_X = np.divmod(np.arange(_SPLIT**2)[:, None], _SPLIT)
+_CUTS = np.arange(_SPLIT, dtype=np.float32)[:, None]
 _BATCH = 4096  # pairs of block and edge worked on at once, so that they stay in the cache
 
 
@@ -23,7 +24,7 @@ def edges(area: shapely.Geometry) -> tuple[Array, Array]:
 
 def off_leg_m(points_m: Array, starts_m: Array, ends_m: Array) -> Array:
     """The distance from each point to its own straight leg."""
-    lines = np.vstack([starts_m.T, (ends_m - starts_m).T])
+    lines = *starts_m.T, *(ends_m - starts_m).T
     return np.hypot(*_offsets(points_m[:, 0], points_m[:, 1], lines))
 
 
@@ -49,7 +50,7 @@ class Grid:
 
     def position_m(self, nodes: Array) -> Array:
         row, column = np.divmod(nodes, self.columns)
-        return self.origin_m + self.step_m * np.stack([column, row], axis=-1)
+        return pair(self.origin_m[0] + self.step_m * column, self.origin_m[1] + self.step_m * row)
 
     def axes_m(self) -> tuple[Array, Array]:
         """The east of each column and the north of each row."""
@@ -58,10 +59,9 @@ class Grid:
         return east_m + steps_m[: self.columns], north_m + steps_m[: self.rows]
 
     def _steps(self, points_m: Array, axis: int, size: int, shift: float) -> Array:
-        # The planner comes here thousands of times a slice, and `clip` is slow to start.
         along = points_m[:, axis] - (self.origin_m.item(axis) - shift * self.step_m)
         along *= 1 / self.step_m
-        return np.minimum(np.maximum(along, 0.0, out=along), size - 1.01 + shift, out=along)
+        return along.clip(0.0, size - 1.01 + shift, out=along)
 
     def node(self, points_m: Array) -> Array:
         """The node nearest to each of (n, 2) points. The border stands for all beyond it."""
@@ -92,7 +92,7 @@ class Grid:
         column = np.ceil(x + (row - y) * along[:, 0] / along[:, 1]).clip(0, self.columns)
         crossings = np.zeros((self.rows, self.columns + 1), np.uint8)
         np.add.at(crossings.ravel(), row * (self.columns + 1) + column.astype(int), np.uint8(1))
-        return (crossings[:, :-1].cumsum(axis=1, dtype=np.uint8) & 1).astype(bool).ravel()
+        return (crossings[:, :-1].cumsum(axis=1, dtype=np.uint8) & 1).view(bool).ravel()
 
     def nearest(self, starts_m: Array, ends_m: Array) -> tuple[Array, Array]:
         """For each node, the exact squared distance to the nearest edge, and which edge it is.
@@ -102,7 +102,8 @@ class Grid:
         """
         lines = np.vstack([(starts_m - self.origin_m).T, (ends_m - starts_m).T]) / self.step_m
         lines = lines.astype(np.float32)
-        squared = np.empty((self.rows + _SPLIT, self.columns + _SPLIT), np.float32)
+        high, wide = self.rows // _SPLIT + 1, self.columns // _SPLIT + 1
+        squared = np.empty((high, _SPLIT, wide, _SPLIT), np.float32)
         which = np.empty(squared.shape, np.int32)
         size = _SPLIT
         while size < max(self.rows, self.columns):
@@ -111,38 +112,52 @@ class Grid:
         work = [(size, corner, corner, np.arange(len(starts_m)))]
         while work:
             size, x, y, edge = work.pop()
-            first = np.flatnonzero(np.diff(x + y * self.columns, prepend=-1))
+            opens = np.append(True, (x[1:] != x[:-1]) | (y[1:] != y[:-1]))
+            first = opens.nonzero()[0]
             if len(edge) > _BATCH and len(first) > 1:
                 cut = first[len(first) // 2]
                 work += [(size, x[s], y[s], edge[s]) for s in (np.s_[:cut], np.s_[cut:])]
                 continue
             size //= _SPLIT
             middle = (size - 1) / 2
-            east, north = _offsets(
-                x.astype(np.float32) + (_CHILD_X * size + middle).astype(np.float32),
-                y.astype(np.float32) + (_CHILD_Y * size + middle).astype(np.float32),
-                lines[:, edge],
+            cuts = _CUTS * size + middle
+            east, north = (
+                part.reshape(_SPLIT**2, -1)
+                for part in _offsets(
+                    x.astype(np.float32) + cuts,
+                    y.astype(np.float32) + cuts[:, None],
+                    lines.take(edge, 1),
+                )
             )
-            # Positive floats sort as their bits do, so one minimum finds the distance and its pair.
-            apart = east * east + north * north
-            ranked = apart.view(np.int32).astype(np.int64) << 32 | np.arange(len(edge))
-            least = np.minimum.reduceat(ranked, first, axis=1)
-            best = least & 0xFFFFFFFF
+            apart, block = east * east + north * north, opens.cumsum() - 1
+            least, best = _least(apart, block)
             if size == 1:
-                nodes = (y[first] + _CHILD_Y) * squared.shape[1] + x[first] + _CHILD_X
-                squared.ravel()[nodes] = (least >> 32).astype(np.int32).view(np.float32)
-                which.ravel()[nodes] = edge[best]
+                nodes = np.s_[y[first] // _SPLIT, :, x[first] // _SPLIT]
+                squared[nodes] = least.T.reshape(-1, _SPLIT, _SPLIT) * self.step_m**2
+                which[nodes] = edge.take(best).T.reshape(-1, _SPLIT, _SPLIT)
                 continue
-            best = np.repeat(best, np.diff(first, append=len(edge)), axis=1)
-            child, pair = np.nonzero(_rivals(east, north, np.sqrt(apart), best, middle * 1.42))
-            x, y = x[pair] + _CHILD_X[child, 0] * size, y[pair] + _CHILD_Y[child, 0] * size
+            rivals = _rivals(east, north, np.sqrt(apart), best.take(block, 1), middle * 1.42)
+            child, kept = np.divmod(np.flatnonzero(rivals), len(edge))
+            x, y = x[kept] + child % _SPLIT * size, y[kept] + child // _SPLIT * size
             if (on_grid := (x < self.columns) & (y < self.rows)).any():
-                work.append((size, x[on_grid], y[on_grid], edge[pair[on_grid]]))
-        used = np.s_[: self.rows, : self.columns]
-        return (squared[used] * self.step_m**2).ravel(), which[used].ravel()
+                work.append((size, x[on_grid], y[on_grid], edge[kept[on_grid]]))
+        shape, used = (high * _SPLIT, -1), np.s_[: self.rows, : self.columns]
+        return squared.reshape(shape)[used].ravel(), which.reshape(shape)[used].ravel()
 
 
-def _offsets(x: Array, y: Array, lines: Array) -> tuple[Array, Array]:
+def _least(apart: Array, block: Array) -> tuple[Array, Array]:
+    """In each row, the least value among the columns of each block, and its column."""
+    # Positive floats sort as their bits do, so one minimum finds both.
+    ranked = apart.view(np.int32).astype(np.int64)
+    ranked <<= 32
+    ranked |= np.arange(len(block))
+    least = np.full((len(apart), block[-1] + 1), np.iinfo(np.int64).max)
+    for row, values in zip(least, ranked, strict=True):
+        np.minimum.at(row, block, values)  # `reduceat` is slow on such short runs
+    return (least >> 32).astype(np.int32).view(np.float32), least & 0xFFFFFFFF
+
+
+def _offsets(x: Array, y: Array, lines: Iterable[Array]) -> tuple[Array, Array]:
     """From the nearest place on each edge to its point."""
     start_x, start_y, run_x, run_y = lines
     x, y = x - start_x, y - start_y

@@ -72,9 +72,12 @@ class Usable:
 
     def joins(self, point_m: Array) -> bool:
         """Whether she can get to the main part. From ashore, she is led to the nearest part."""
-        if self.main is None or self._part_near(point_m) is not self.main:
+        if self.main is None:
             return False
-        here = shapely.Point(point_m)
+        if self.main.contains(here := shapely.Point(point_m)):  # far quicker than any distance
+            return True
+        if self._part_near(point_m) is not self.main:
+            return False
         in_a_creek = self.water_m.intersects(here) and self.main.distance(here) > self._reach_m
         return not in_a_creek
 

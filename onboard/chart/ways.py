@@ -131,7 +131,7 @@ class Ways:
         """A cell that the leg from its waypoint runs through must not send her back along it."""
         while len(nodes := nodes[self.next[nodes] > 0]):
             waypoint = self.next[nodes]
-            leg_m = self.place_m[waypoint], self.place_m[self.then[waypoint]]
+            leg_m = self.place_m.take(waypoint, 0), self.place_m.take(self.then[waypoint], 0)
             on_leg = off_leg_m(self.grid.position_m(nodes), *leg_m) < 0.75 * self.grid.step_m
             nodes = nodes[on_leg]
             self.next[nodes] = self.then[waypoint[on_leg]]
