@@ -43,12 +43,12 @@ def signs(seen: Seen) -> dict[str, Array]:
     """None is ever negative."""
     speed_mps, lively = seen.speed_mps, seen.liveliness
     # A moored ship's reported speed wanders, so "under way" comes in by degrees.
-    under_way = np.clip(speed_mps / STOPPED_MPS - 1, 0, 1)
+    under_way = (speed_mps / STOPPED_MPS - 1).clip(0, 1)
     stopped = 1 - under_way
-    small = np.where(np.isnan(seen.length_m), 0.8, np.clip((50 - seen.length_m) / 20, 0, 1))
+    small = np.where(np.isnan(seen.length_m), 0.8, ((50 - seen.length_m) / 20).clip(0, 1))
     recent_mps, past_mps = np.minimum(seen.recent_mps, 4), np.minimum(seen.past_mps, 6)
     new_mps = speed_mps * np.exp(-seen.watched_s / 20)
-    sparse = np.clip(seen.every_s / 30 - 1, 0, 1)
+    sparse = (seen.every_s / 30 - 1).clip(0, 1)
     return {
         "under_way": under_way,
         "speed": speed_mps,
@@ -62,7 +62,7 @@ def signs(seen: Seen) -> dict[str, Array]:
         "lively": under_way * lively**2,
         "lively_speed": speed_mps * lively,
         "stopped": stopped,
-        "stopped_lately": stopped * np.clip(past_mps - 0.2, 0, 2),
+        "stopped_lately": stopped * (past_mps - 0.2).clip(0, 2),
         "motion_unknown": ~seen.motion_known,
     }
 
