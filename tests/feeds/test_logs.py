@@ -7,11 +7,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from pynmea2 import NMEASentence
 
 from onboard.errors import UserError
 from onboard.events import Line, SourceChange
 from onboard.feeds.logs import read_logs, unwrap
-from onboard.feeds.wrappers import MAX_LINE, TOO_LONG
+from onboard.feeds.wrappers import MAX_LINE, TOO_LONG, checksum
 from onboard.nmea import encode
 from onboard.nmea.encode import tag_block
 from tests.support.sensors import NOON, OWN, lines, replay, say, usual
@@ -187,3 +188,10 @@ def test_a_log_with_no_line_ends_is_read(tmp_path, tagged):
 def test_ais_catchers_stamp_is_a_date_and_not_unix_time():
     raw = f"{OWN.ais(0)} ( MSG: 1, MMSI: 211000001, ppm: 1.5, timestamp: 20260601120010)"
     assert unwrap(raw, "log").stamp_s == NOON + 10
+
+
+def test_a_checksum_takes_in_every_character_of_a_line_of_any_length():
+    text = "".join(line.text for line in CLEAN)[:MAX_LINE]
+    assert len(text) == MAX_LINE
+    for length in range(MAX_LINE + 1):
+        assert checksum(text[:length]) == NMEASentence.checksum(text[:length])
