@@ -3,8 +3,8 @@
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import lru_cache
+from time import gmtime, strftime
 from typing import Any, NamedTuple
 
 CAUTION, WARNING, ALARM = 1, 2, 3
@@ -17,7 +17,7 @@ SAME_SITUATION_S = 60
 
 @lru_cache(maxsize=8)  # the time until which one slice is valid is that of a later one
 def iso_time(time_s: float) -> str:
-    return datetime.fromtimestamp(round(time_s), UTC).isoformat()[:-6] + "Z"
+    return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(round(time_s)))
 
 
 class Cause(NamedTuple):

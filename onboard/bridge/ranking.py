@@ -48,7 +48,7 @@ class Ranking:
     ) -> Ranked:
         ids, domain_m = scene.traffic.ids, scene.traffic.domain_m
         levels = np.zeros(len(ids), int)
-        for name in alert_levels.keys() & ids if alert_levels else ():
+        for name in alert_levels.keys() & ids:
             levels[ids.index(name)] = alert_levels[name]
         ruled_out: list[str | None] = [None] * len(ids)
         if scene.own is None:

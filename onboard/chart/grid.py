@@ -10,7 +10,7 @@ import shapely
 from onboard.geo import Array, pair
 
 _SPLIT = 4  # each round of the search cuts a block into this many by this many
-_CUTS = np.arange(_SPLIT, dtype=np.float32)[:, None]
+_CUTS = np.arange(_SPLIT, dtype=np.float32)[:, None]  # a block's parts along one side
 _BATCH = 4096  # pairs of block and edge worked on at once, so that they stay in the cache
 
 
