@@ -113,7 +113,7 @@ def cases_of(found, settings, later, vessels, seed, left_out):
         start_time, master_s = datetime.fromtimestamp(left_s, UTC), float(arrived_s - left_s)
         ends = "-".join(name.split()[-1] for name in (leg.origin, leg.destination))
         case = Scenario(
-            name=f"{mmsi}-{start_time:%d-%H%M}-{ends}",
+            name=f"{mmsi}-{start_time:%d-%H%M%S}-{ends}",
             start_m=passage.ship.place_m[berth],
             course_deg=bearing_deg(way_m[1] - way_m[0])
             if slip_deg is None

@@ -10,6 +10,7 @@ import numpy as np
 from onboard.advice.brief import Brief
 from onboard.advice.costs.term import Commitments
 from onboard.advice.explain.advice import Choice, decide, stays
+from onboard.advice.explain.by_eye import ByEye
 from onboard.advice.explain.reasons import Reasons
 from onboard.advice.framing import Framing, holding_on
 from onboard.advice.orders import Orders
@@ -128,8 +129,10 @@ class Adviser:
             self._search = Search()
         elif zone and zone.zone_speed_kn:
             order = Way(order.heading_deg, min(order.speed_mps, zone.zone_speed_kn * KNOT_MPS))
-        by_eye = not problem.berthed and bool(zone or framing.backing)
+        asked = ByEye.of(verdicts, plan, order, zone) if zone or framing.backing else None
+        by_eye = asked is not None and not problem.berthed
         new = orders.give(now_s, problem, order, by_eye=by_eye)
+        orders.ask(asked, heard=by_eye and not ship.helm.own_way)
         settled_mps = ship.helm.settled_speed_mps(now_s)
         ship.helm.give(ship.handling, now_s, ship.motion, order)
         followed = (
@@ -139,7 +142,7 @@ class Adviser:
         )
         age_s = now_s - (orders.given_s or now_s)
         choice = Choice(
-            verdicts, plan, order, q_values, orders.number, age_s, new, zone, framing.backing,
+            verdicts, plan, order, q_values, orders.number, age_s, new, asked, framing.backing,
             followed=followed and not by_eye, own_way=ship.helm.own_way, settled_mps=settled_mps,
         )  # fmt: skip
         decision = decide(scene, brief, hulls, choice, self._reasons)

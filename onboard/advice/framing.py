@@ -91,7 +91,7 @@ class Framing:
         if self._left is None:
             return None
         terminal, handling, motion = self._left, ship.handling, ship.motion
-        out_deg = terminal.slip_deg
+        out_deg, fairway = terminal.slip_deg, self.crossing.fairway(here_m)
         if out_deg is None:
             out_deg = float(bearing_deg(guide.aim(here_m[None].astype(np.float32))[0] - here_m))
         heading_deg = out_deg if own.heading_deg is None else own.heading_deg
@@ -100,11 +100,12 @@ class Framing:
             if off_deg < berth.SWUNG_DEG or motion.speed_mps > FULL_STEERAGE_MPS:
                 self._left = None
                 return None
-        elif off_deg < berth.FACING_IN_DEG or self._double_ended:
-            heading_deg += 180 * (off_deg >= berth.FACING_IN_DEG)
-            return Start(handling.helm_delay_s, Way(round(heading_deg) % 360, 0.0), np.zeros(2))
+        else:
+            heading_deg += 180 * (self._double_ended and off_deg >= berth.FACING_IN_DEG)
+            if berth.leaves_ahead(fairway, own.length_m, here_m, heading_deg, out_deg):
+                way = Way(round(heading_deg) % 360, 0.0)
+                return Start(handling.helm_delay_s, way, np.zeros(2))
         self.backing = True
-        fairway = self.crossing.fairway(here_m)
         return berth.backing_out(handling, fairway, own.length_m, here_m, heading_deg, out_deg)
 
     def problem(
@@ -134,10 +135,10 @@ class Framing:
             start_m = np.zeros(2)  # she arrives before a new order could act
 
         cruise_mps = crossing.cruise_mps
-        own_way = helm.own_way and not (leaving or self.zone or helm.answering)
-        if own_way:
-            if present.speed_mps > _LEAST_OWN_WAY * cruise_mps:
-                cruise_mps = KNOT_MPS * round(present.speed_mps / KNOT_MPS)
+        conning = helm.own_way and not (leaving or self.zone)
+        if conning and present.speed_mps > _LEAST_OWN_WAY * cruise_mps:
+            cruise_mps = KNOT_MPS * round(present.speed_mps / KNOT_MPS)
+        if own_way := conning and not helm.answering:
             order = Way(round(present.heading_deg), cruise_mps)
         approach_mps = crossing.approach_mps(here_m, currents_mps[-1], order.speed_mps)
         weight = (

@@ -1,5 +1,6 @@
 """The orders as the navigator has heard them: which one stands, since when, and its number."""
 
+from onboard.advice.explain.by_eye import ByEye
 from onboard.advice.ownship.helm import Way, differs
 from onboard.advice.problem import Problem
 from onboard.geo import signed_deg
@@ -16,6 +17,12 @@ class Orders:
         self.standing: Way | None = None
         self.given_s: float | None = None
         self.turn_deg = 0.0  # what it asked for when it was given
+        self._asked: tuple[str | None, bool] | None = None
+
+    def ask(self, asked: ByEye | None, *, heard: bool) -> None:
+        """To keep to a side, or to hold back, is something new even where no course is ordered."""
+        before, self._asked = self._asked, asked and (asked.aside, asked.most_mps == 0)
+        self.number += heard and self._asked != before and self._asked != (None, False)
 
     def give(self, now_s: float, problem: Problem, order: Way, *, by_eye: bool) -> bool:
         """Whether the navigator is being asked for something new."""

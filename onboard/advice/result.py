@@ -9,6 +9,7 @@ from onboard.picture.geometry.passes import Side
 
 Track = list[list[float]]
 SpeedChange = Literal["slow", "up", "stop"]
+Hand = Literal["port", "starboard"]
 
 
 class NextOrder(TypedDict):
@@ -45,6 +46,7 @@ class Advice(TypedDict):
     speed_change: SpeedChange | None
     depart_in_s: float | None
     manoeuvring: bool  # the master has her, and no course is ordered
+    aside: Hand | None  # there, or on leaving for it: the side of the way that the plan keeps to
     safe: bool
     text: str  # the action, then the reason
     action: str  # "Steer 072° true (18° to port)"

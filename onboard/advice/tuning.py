@@ -16,6 +16,7 @@ class Tuning:
     entry_s: float = 600  # for entering the water to keep out of; more the deeper
     crowding_s: float = 60  # at the edge of that water, falling away over the margin
     squeeze_s: float = 400  # more, close to the edge: a squeeze is dearer than going round
+    crowding_berthed: float = 0.8  # how much of that counts while own ship lies at her berth
     margin_errors: float = 0.45  # the margin, as a share of the 90% bound on both ships' errors
     fix_error_m: float = 10  # of the two ships' fixes, which no measured error can show
     answering_s: float = 20  # after she is heard and the helm acts, the time to open a gap
@@ -70,6 +71,7 @@ class Tuning:
     about_s: float = 700  # she rather stops, or shaves a domain
     cast_off_s: float = 30  # between leaving and waiting, which sends the deck crew to and fro
     outward_deg: float = 45  # each degree more off the way out is worth a second at the berth
+    aside_s: float = 30  # for leaving the way in a zone, where only a side can be named
     fuel: float = 0.02  # for each second at service speed: she should wait, not steam in circles
     nagging_s: float = 20  # for asking a master who steers his own safe way to leave it
     # Search

@@ -24,7 +24,8 @@ class Status:
         """Whether own ship is on a detour, or waiting, because the plan asks for it."""
         if (decision := self.decision) is None:
             return False
-        return not decision.advice["speed_kn"] or (on_plan(decision) and bool(decision.unresolved))
+        waiting = not (decision.advice["speed_kn"] or decision.own_way)
+        return waiting or (on_plan(decision) and bool(decision.unresolved))
 
 
 class Handover:

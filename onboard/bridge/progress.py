@@ -19,6 +19,7 @@ MOVING_MPS = 1.0 * KNOT_MPS  # a berthed ship may surge at less than this
 CALLING_MPS = 3.0 * KNOT_MPS  # a short call may show no stop
 GPS_WANDER_M = 10.0
 MOORED_S = 45.0
+SWINGING_DEG = 3.0  # in one slice
 BERTH_LENGTHS = 3.0  # beyond the radius; this stands for the zone of a terminal that has none
 UNLIKELY_M = 30.0  # the cost of being less likely by a factor of e
 FORGET_M = 300.0  # wasted ground counts for less by a factor of e after this run
@@ -55,6 +56,7 @@ class RouteProgress:
         self._wasted_m = np.zeros(len(route.terminals))
         self._calling: int | None = None  # the terminal that own ship has reached and not yet left
         self._still_s, self._lying_at_m = 0.0, np.inf
+        self._heading_deg = 0.0
         self.berth: Terminal | None = None
         self.origin: Terminal | None = None
         self.destination: Terminal | None = None
@@ -160,17 +162,21 @@ class RouteProgress:
             self._still_s = MOORED_S
         if not still:
             self._lying_at_m = range_m
+        heading_deg, before_deg = own.heading_deg or 0.0, self._heading_deg
+        self._heading_deg, turned_deg = heading_deg, signed_deg(heading_deg - before_deg)
         if self.berth is nearest:
             stopped_there = bool(self.at_terminal or self.zone) and own.speed_mps < MOVING_MPS
         elif range_m <= self.radius_m:
-            stopped_there = own.speed_mps < STOPPED_MPS
+            # Having backed out, she stops to swing.
+            swinging = nearest is self.origin and abs(turned_deg) > SWINGING_DEG
+            stopped_there = own.speed_mps < STOPPED_MPS and not swinging
         else:
             stopped_there = self.zone is not None and self._still_s >= MOORED_S
         self.berth = nearest if stopped_there else None
         legs.locate(own, own.speed_mps >= MOVING_MPS)
         if len(self._terminals) > 1:
             off_deg = np.abs(signed_deg(bearing_deg(self._places_m) - own.course_deg))
-            self._note_call(own, number, range_m, off_deg[number])
+            self._note_call(own, number, range_m, off_deg[number], following)
             if self._calling is None and own.speed_mps >= MOVING_MPS:
                 self._follow(own, ranges_m, off_deg, following)
         if self.destination is not None:
@@ -178,13 +184,16 @@ class RouteProgress:
             self.to_go_m = float(ranges_m[bound_for])
             self._leg_row = self._find_leg(legs, bound_for)
 
-    def _note_call(self, own: Own, number: int, range_m: float, off_deg: float) -> None:
+    def _note_call(
+        self, own: Own, number: int, range_m: float, off_deg: float, following: bool
+    ) -> None:
         """Own ship may lie a little outside the radius. She has called once she makes off."""
         bound_there = self._terminals[number] is self.destination
         if range_m <= self.radius_m:
             there = bound_there or own.speed_mps < CALLING_MPS
         else:
-            there = own.speed_mps < STOPPED_MPS and range_m <= self.radius_m + 2 * own.length_m
+            near = range_m <= self.radius_m + 2 * own.length_m
+            there = near and own.speed_mps < STOPPED_MPS and not following
         if there and (bound_there or self._terminals[number] is not self.origin):
             self._calling = number
         leaving = range_m > self.radius_m and off_deg > 90 and own.speed_mps >= MOVING_MPS

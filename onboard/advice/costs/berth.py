@@ -1,10 +1,10 @@
-"""Reach the berth slowly, and leave it once and outward."""
+"""Reach the berth slowly, leave it once and outward, and keep to the way in its zone."""
 
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
 from onboard.advice.rollout.plans import DIRECT, HELD
-from onboard.geo import Array, signed_deg
+from onboard.geo import Array, pair, signed_deg
 
 _OVERRUN = 8  # for each second of slowing that is still to do at the arrival radius
 
@@ -42,5 +42,17 @@ def _leaving_s(voyages: Voyages) -> Array | None:
     return cost_s
 
 
+def _aside_s(voyages: Voyages) -> Array | None:
+    """No course is ordered in a zone, so it is better to go straight on there, or to wait."""
+    problem, rollouts, legs = voyages.problem, voyages.rollouts, voyages.rollouts.legs
+    inside = problem.crossing.by_eye(pair(legs.east_m, legs.north_m))
+    if inside is None or problem.own_way:
+        return None
+    inside[:-1] |= inside[1:]
+    aside = inside & rollouts.sailed & ~rollouts.homing & (legs.ordered_mps > 0)
+    return voyages.tuning.aside_s * aside.any(0)
+
+
+ASIDE = Term("zone", "leaves the way where the master manoeuvres by eye", _aside_s, "effort")
 ARRIVING = Term("berth", "reaches the berth too fast", _arriving_s, "effort")
 LEAVING = Term("leaving", "changes the departure", _leaving_s, "effort")

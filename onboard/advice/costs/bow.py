@@ -14,9 +14,8 @@ def room_to_spare_s(voyages: Voyages) -> tuple[Array, Array]:
     targets, (ahead_m, step, squareness) = voyages.targets, voyages.passes.bow_crossing
     room_m = targets.outlines.room_ahead_m[:, None]
     spare_s = (ahead_m - room_m) / np.maximum(norm(targets.velocity_mps), MAKING_WAY_MPS)[:, None]
-    return spare_s, targets.trust[np.arange(len(targets))[:, None], step] * squareness * (
-        room_m > 0
-    )
+    trust = np.take_along_axis(voyages.trust * voyages.cast_off, step[None], 0)[0]
+    return spare_s, trust * squareness * (room_m > 0)
 
 
 def _bow_s(voyages: Voyages) -> Array | None:

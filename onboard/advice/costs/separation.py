@@ -12,7 +12,8 @@ def _entry_s(voyages: Voyages) -> Array | None:
     targets, gap_m = voyages.targets, voyages.passes.gap_m
     if not len(targets):
         return None
-    believed = np.where(voyages.trust > BELIEVED, voyages.trust, 0)
+    # While she lies at her berth, it is for others to keep clear.
+    believed = np.where(voyages.trust > BELIEVED, voyages.trust, 0) * voyages.cast_off
     # Own ship cannot help where she already is, so long as she comes no closer.
     alongside_m = np.minimum(gap_m[0] - 2, 0) * targets.outlines.moored[:, None]
     depth = (np.maximum(alongside_m - gap_m, 0) * believed).max(0) / targets.size_m[:, None]
@@ -33,8 +34,12 @@ def _closeness_s(voyages: Voyages) -> Array | None:
     margin_m = tuning.margin_errors * np.sqrt(
         hers_m**2 + (voyages.own_error_m[1:, None] ** 2 + tuning.fix_error_m**2)
     )
-    clear_m = np.maximum(passes.gap_m, 0)
+    # To start from close alongside a moored ship is no fault of any plan.
+    excused_m = np.maximum(tuning.fix_error_m - passes.gap_m[0], 0)
+    clear_m = np.maximum(passes.gap_m + excused_m * targets.outlines.moored[:, None], 0)
     crowding = np.exp(-np.minimum(clear_m / margin_m, 20))
+    if voyages.problem.berthed:  # but a ship that comes so close may be in need of the berth
+        crowding *= np.where(voyages.cast_off, np.float32(1), np.float32(tuning.crowding_berthed))
     cost_s = tuning.crowding_s * (1 + min(voyages.caution, 0)) * (crowding * voyages.trust).max(0)
     cost_s += tuning.squeeze_s * (crowding * voyages.trust ** (2 / 3)).max(0) ** 3
     if voyages.comfort_sizes:
@@ -57,6 +62,7 @@ def _exposure_s(voyages: Voyages) -> Array | None:
     )
     reach_m = aside_mps[:, None] * (targets.blind_s[:, None] + gathering_s[:, None]) + 1
     within = np.square((1 - passes.gap_m / reach_m).clip(0, 1))
+    within *= voyages.cast_off
     within *= (1 + passes.along_m / passes.distance_m).clip(0, 1)  # not in her wake
     return voyages.tuning.exposure * (
         within * voyages.under_way_s[:-1, None] * np.sqrt(voyages.trust)

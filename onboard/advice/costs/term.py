@@ -116,6 +116,11 @@ class Voyages:
         return self.targets.trust.T[..., None]
 
     @cached_property
+    def cast_off(self) -> Array:
+        """(steps, 1, plans or 1): whether she has left her berth."""
+        return np.asarray(self.times_s[1:, None, None] > self.rollouts.moored_s)
+
+    @cached_property
     def under_way_s(self) -> Array:
         """How many seconds of each plan each time stands for."""
         steps_s = np.diff(self.times_s, append=self.times_s[-1])[:, None]

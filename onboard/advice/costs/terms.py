@@ -18,6 +18,7 @@ TERMS = (
     rule10.OBLIQUE,
     berth.ARRIVING,
     berth.LEAVING,
+    berth.ASIDE,
     orders.ORDERS,
     orders.CHANGE_OF_MIND,
     orders.CHANGED_SIDE,

@@ -6,6 +6,7 @@ from onboard.advice.costs.term import Term, Voyages
 from onboard.geo import Array
 
 _NO_CLOSER_M = 4.0
+_WAITING = 0.25  # of her usual speed
 
 
 def shortfall_m(voyages: Voyages) -> Array:
@@ -20,23 +21,37 @@ def aground_in_s(voyages: Voyages) -> Array:
     return np.where(shortfall_m(voyages) > 0, voyages.soundings[0][:, None], np.inf).min(0)
 
 
-def _grounding_s(voyages: Voyages, *, soon: bool) -> Array:
-    times_s = voyages.soundings[0][:, None]
-    short_m = shortfall_m(voyages) * ((times_s <= voyages.mendable_s) == soon)
-    depth = (short_m > 0) * (1 + np.minimum(short_m / 20, 3)) * voyages.urgency(times_s) ** 2
+def _run_s(voyages: Voyages) -> tuple[Array, Array]:
+    """For each sounding: the next of the plans' times, and how soon she could be there.
+
+    A wait puts a shoal off, and does nothing to mend it.
+    """
+    times_s, problem = voyages.soundings[0], voyages.problem
+    at = np.minimum(np.searchsorted(voyages.times_s, times_s), len(voyages.times_s) - 1)
+    stopped = voyages.speed_mps < np.float32(_WAITING * problem.cruise_mps)
+    waited_s = np.cumsum(stopped * np.diff(voyages.times_s, prepend=0)[:, None], axis=0)
+    return at, np.maximum(times_s[:, None] - waited_s[at], 0).astype(np.float32)
+
+
+def _grounding_s(voyages: Voyages, run_s: Array, *, soon: bool) -> Array:
+    short_m = shortfall_m(voyages) * ((run_s <= voyages.mendable_s) == soon)
+    depth = (short_m > 0) * (1 + np.minimum(short_m / 20, 3)) * voyages.urgency(run_s) ** 2
     return voyages.tuning.aground_s * depth.max(0)
 
 
 def _aground_s(voyages: Voyages) -> Array | None:
-    return _grounding_s(voyages, soon=True) if voyages.soundings[1].min() < 0 else None
+    if voyages.soundings[1].min() >= 0:
+        return None
+    return _grounding_s(voyages, _run_s(voyages)[1], soon=True)
 
 
 def _shoal_s(voyages: Voyages) -> Array | None:
     problem, (times_s, clearance_m) = voyages.problem, voyages.soundings
     if clearance_m.min() > 1.5 * problem.length_m + 40:
         return None
-    at = np.minimum(np.searchsorted(voyages.times_s, times_s), len(voyages.times_s) - 1)
-    weight = (times_s[:, None] <= voyages.ends_s) * voyages.urgency(times_s[:, None])
+    at, run_s = _run_s(voyages)
+    under_way = (times_s[:, None] >= voyages.rollouts.moored_s) & (times_s[:, None] <= voyages.ends_s)
+    weight = under_way * voyages.urgency(run_s)
     least_m = problem.beam_m / 2 + 0.5 * voyages.speed_mps[at] + voyages.own_error_m[at]
     grazing = ((1 - clearance_m / least_m).clip(0, 1) ** 2 * weight)[1:].max(0)
     close = (1 - clearance_m / (least_m + 0.25 * problem.length_m)).clip(0, 3) ** 2
@@ -49,7 +64,7 @@ def _shoal_s(voyages: Voyages) -> Array | None:
         -np.minimum(np.maximum(clearance_m, 0) / np.maximum(mistimed_m, 0.1), 9) * 2.5
     )
     cost_s += voyages.tuning.squeeze_s * (mistimed * weight * (mistimed_m > 1)).max(0)
-    return cost_s + (_grounding_s(voyages, soon=False) if clearance_m.min() < 0 else 0)
+    return cost_s + (_grounding_s(voyages, run_s, soon=False) if clearance_m.min() < 0 else 0)
 
 
 AGROUND = Term("aground", "leaves the safe water", _aground_s, "gate", "keep off shoal water")

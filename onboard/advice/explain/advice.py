@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from onboard.advice.brief import Brief
 from onboard.advice.costs.separation import ENTRY
 from onboard.advice.explain import words
+from onboard.advice.explain.by_eye import ByEye, threatened
 from onboard.advice.explain.passings import track
 from onboard.advice.explain.reasons import Reason, Reasons, broken_agreements, whistle
 from onboard.advice.explain.why import explain
@@ -15,7 +16,6 @@ from onboard.advice.result import Advice, Decision
 from onboard.advice.rollout.plans import DIRECT
 from onboard.advice.search.judge import Verdicts
 from onboard.advice.trial import unsafe_courses_deg
-from onboard.config.route import Terminal
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry.outlines import Outlines
 from onboard.picture.scene import Scene
@@ -32,7 +32,7 @@ class Choice:
     number: int
     age_s: float  # of that number
     new: bool
-    zone: Terminal | None
+    by_eye: ByEye | None  # in a zone, or while she backs out
     backing: bool
     followed: bool
     own_way: bool
@@ -42,8 +42,10 @@ class Choice:
 def stays(scene: Scene, verdicts: Verdicts, plan: int) -> bool:
     """Whether there is no saying when she may leave the berth."""
     problem = verdicts.voyages.problem
-    held = scene.blind or not verdicts.safe[plan] or problem.waits
-    return problem.berthed and bool(held)
+    if not problem.berthed:
+        return False
+    for_good = verdicts.voyages.rollouts.moored_s[plan] > problem.times_s[-2]
+    return bool(scene.blind or not verdicts.safe[plan] or problem.waits or for_good)
 
 
 def _departure(
@@ -55,19 +57,6 @@ def _departure(
         return f"Leave in {wait_s:.0f} s", wait_s
     course = words.true(choice.order.heading_deg, compass=compass)
     return f"Clear to leave{': back out, then steer' if choice.backing else ' on'} {course}", 0.0
-
-
-def _by_eye(choice: Choice) -> Action:
-    """No course is ordered, but a limit or a reason to wait still is."""
-    problem, zone = choice.verdicts.voyages.problem, choice.zone
-    text = "Back clear and swing" if choice.backing else "Manoeuvre by eye"
-    if choice.order.speed_mps == 0:
-        return Action(f"{text}, and hold back", 0, "stop")
-    if zone is None or zone.zone_speed_kn is None:
-        return Action(text)
-    limit_mps = zone.zone_speed_kn * KNOT_MPS
-    too_fast = problem.present.speed_mps > limit_mps + 2 * problem.tuning.new_order_mps
-    return Action(f"{text} at {words.knots(limit_mps)} or less", 0, "slow" if too_fast else None)
 
 
 def decide(
@@ -83,15 +72,14 @@ def decide(
     action = words.action(problem, order, present, compass=compass)
     met = reasons.passings(verdicts, plan, new_order=choice.new)
     reason = reasons.reason(verdicts, plan, action, met, name)
-    manoeuvring = not problem.berthed and bool(choice.zone or choice.backing)
+    manoeuvring = not problem.berthed and choice.by_eye is not None
     if problem.berthed:
         wait_s = following["in_s"] if following else float(problem.times_s[-1])
         text, depart_in_s = _departure(scene, choice, wait_s, compass)
         action, reason = Action(text), Reason(scene.blind) if scene.blind else reason
-    elif manoeuvring:
-        action, following = _by_eye(choice), None
-        # He goes where no plan would, close to the quay and to ships that lie at it.
-        if not safe and not _hulls_meet(verdicts, plan):
+    elif choice.by_eye is not None:
+        action, following = choice.by_eye.action(problem, backing=choice.backing), None
+        if not (safe or threatened(verdicts, plan, own_way=choice.own_way)):
             ship = reason.target_id
             safe, reason = True, Reason(f"mind {name(ship)}" if ship else "mind the shore", ship)
 
@@ -120,6 +108,7 @@ def decide(
         speed_change=action.speed_change,
         depart_in_s=depart_in_s,
         manoeuvring=manoeuvring,
+        aside=choice.by_eye.aside if choice.by_eye else None,
         safe=safe,
         text=f"{action.text}, {said}" + (f"; {signal}" if signal and action.turn_deg else ""),
         action=action.text,
@@ -147,15 +136,3 @@ def decide(
         threat=None if safe else reason.target_id,
         broken=broken,
     )
-
-
-def _hulls_meet(verdicts: Verdicts, plan: int) -> bool:
-    """Whether even the best plan brings her within a hull's reach of a ship under way, and soon."""
-    voyages = verdicts.voyages
-    outlines, soon = (
-        voyages.targets.outlines,
-        voyages.times_s[:-1] < 2 * voyages.problem.start_s + 20,
-    )
-    closest_m = voyages.passes.distance_m[soon, :, plan].min(0)
-    touching_m = outlines.half_beam_m + voyages.problem.length_m / 2
-    return bool(((closest_m < touching_m) & (outlines.room_ahead_m > 0)).any())

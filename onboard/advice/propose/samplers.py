@@ -10,7 +10,7 @@ from onboard.events import SLICE_S
 from onboard.geo import Array, bearing_deg, norm
 from onboard.motion import FULL_STEERAGE_MPS
 
-_CARRIED_ON_S = 30
+_CARRIED_ON_S = np.array([30, 15])
 _OFF_CENTRE = 0.65  # of the arrival radius
 _FAN_DEG = np.array([9, 17, 26, 37, 50, 66, 86])
 _FAN_SHARES = np.array([0.05, 0.1, 0.17, 0.26, 0.37, 0.5, 0.66, 0.85])

@@ -45,6 +45,10 @@ class Rollouts:
         turns_deg[1:] = ordered_deg[1:] - ordered_deg[:-1]
         return signed_deg(turns_deg)
 
+    @cached_property
+    def moored_s(self) -> Any:
+        return _moored_s(self.problem, self.plans)
+
     def first_order(self, plan: int) -> Way:
         return Way(float(self.table[5, 0, plan]) % 360, float(self.table[6, 0, plan]))
 
@@ -59,7 +63,7 @@ class Rollouts:
         heading, speed, east, north = problem.handling.advance(*way, seconds)
         east, north = east + legs[1], north + legs[2]
         # Until the first leg starts, she is on her way to where it does.
-        moored_s = _moored_s(problem, self.plans)
+        moored_s = self.moored_s
         early = 1 - ((times_s - moored_s) / np.float32(max(problem.start_s, 1e-3))).clip(0, 1)
         short_m = problem.here_m - problem.start_m
         set_east, set_north = _set_m(problem, np.maximum(times_s, problem.start_s), moored_s)

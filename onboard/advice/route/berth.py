@@ -17,8 +17,19 @@ FACING_IN_DEG = 110.0  # further than this from the way out, she cannot leave ah
 SWUNG_DEG = 45.0
 _BACKING_MPS = 1.5
 _BACKING_LENGTHS = np.arange(0.5, 6, 0.25)
+_TURNING_LENGTHS = np.array([1, 1.5, 2])
 _SWINGING_LENGTHS = 1.0  # from the shore
 _STAND_OFF_DOMAINS = 2.5
+
+
+def leaves_ahead(
+    fairway: Fairway, length_m: float, here_m: Array, heading_deg: float, out_deg: float
+) -> bool:
+    """Whether she points the way out, or has the water ahead of her to turn to it."""
+    off_deg = abs(signed_deg(out_deg - heading_deg))
+    ahead_m = here_m + vector(length_m * _TURNING_LENGTHS, np.array(heading_deg))
+    room = fairway.clearance_m(ahead_m).min() > fairway.least_m
+    return bool(off_deg < (FACING_IN_DEG if room else SWUNG_DEG))
 
 
 def backing_out(

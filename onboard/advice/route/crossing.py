@@ -38,6 +38,9 @@ class Crossing:
         lat, lon = [t.lat for t in terminals], [t.lon for t in terminals]
         self._terminals_m = self.frame.to_metres(lat, lon)
         self._zones_m = np.array([t.zone_m for t in terminals], float)
+        # On the company's track, any other terminal is only passed, and courses are still ordered.
+        ends = [leg is None or t.name in (leg.origin, leg.destination) for t in terminals]
+        self._by_eye_m = np.nan_to_num(self._zones_m) * ends
         self._handling = settings.ship.handling
         self._service_mps = service_mps = self._handling.service_speed_mps
         self._approach_mps = min(route.approach_speed_kn * KNOT_MPS, service_mps)
@@ -58,6 +61,10 @@ class Crossing:
         if track := self.track:
             ends_m = np.append(track.rest_m[1:-1], -math.inf)
             stretches += zip(ends_m, track.rest_m[:-1], track.limits_mps, strict=True)
+            for terminal, place_m in zip(self._terminals, self._terminals_m, strict=True):
+                within_m = track.within_m(place_m, terminal.zone_m or 0)
+                if terminal.zone_speed_kn and within_m and terminal.name != end.name:
+                    stretches.append((*within_m, terminal.zone_speed_kn * KNOT_MPS))
         return stretches
 
     def fairway(self, here_m: Array) -> Fairway:
@@ -88,13 +95,21 @@ class Crossing:
         return {kind: near for kind, near in found.items() if near}
 
     def zone(self, here_m: Array, *, own_way: bool) -> Terminal | None:
-        """The terminal whose manoeuvring zone she is in.
+        """The terminal in whose manoeuvring zone the master has her.
 
-        A master who has his own way also has a zone at a berth for which none is set.
+        One who has his own way may call at any, and has a zone at a berth for which none is set.
         """
-        usual_m = (self.arrival_radius_m + _ZONE_LENGTHS * self.length_m) * own_way * self.berthing
-        outside_m = norm(self._terminals_m - here_m) - np.nan_to_num(self._zones_m, nan=usual_m)
+        usual_m = (self.arrival_radius_m + _ZONE_LENGTHS * self.length_m) * self.berthing
+        zones_m = np.nan_to_num(self._zones_m, nan=usual_m) if own_way else self._by_eye_m
+        outside_m = norm(self._terminals_m - here_m) - zones_m
         return self._terminals[int(outside_m.argmin())] if outside_m.min() < 0 else None
+
+    def by_eye(self, places_m: Array) -> Array | None:
+        """Whether each place is in the zone of an end of the crossing. None if they have none."""
+        if not len(zones := np.flatnonzero(self._by_eye_m)):
+            return None
+        ranges_m = norm(places_m[..., None, :] - self._terminals_m[zones])
+        return np.asarray((ranges_m < self._by_eye_m[zones]).any(-1))
 
     def approach_mps(self, here_m: Array, current_mps: Array, ordered_mps: float) -> float:
         """The speed through the water that makes good the approach speed."""

@@ -10,6 +10,7 @@ from onboard.picture.geometry.passes import nearest_share
 
 _REJOINING_M = 150.0  # the spacing of the places at which she may come back to the track
 _REJOINING_RUN = 2.5  # she comes back over at least this many times her distance off
+_SAMPLED_M = 10.0
 
 
 class Guide(Protocol):
@@ -60,6 +61,16 @@ class CompanyTrack:
         """How far beyond the cross-track limit; negative within it."""
         return self._place(points)[2]
 
+    def within_m(self, centre_m: Array, radius_m: float) -> tuple[float, float] | None:
+        """The distances to go at which the track leaves a circle, and enters it."""
+        rest_m = np.arange(0, self.rest_m[0] + 2 * _SAMPLED_M, _SAMPLED_M)
+        rest_m = rest_m[norm(self._at(rest_m) - centre_m) < radius_m]
+        return (float(rest_m[0]), float(rest_m[-1])) if len(rest_m) else None
+
+    def _at(self, rest_m: Array) -> Array:
+        axes = [np.interp(-rest_m, -self.rest_m, axis) for axis in self.corners_m.T]
+        return np.array(axes, np.float32).T
+
     def to_go_m(self, points: Array) -> Array:
         rest_m, off_m, _ = self._place(points)
         return np.hypot(rest_m, off_m).astype(np.float32)
@@ -70,6 +81,4 @@ class CompanyTrack:
         ahead_m = np.maximum(rest_m - self._reach_m - _REJOINING_RUN * off_m, 0)
         corner_m = self.rest_m[np.searchsorted(-self.rest_m, -ahead_m)]
         rejoin_m = _REJOINING_M * np.floor(ahead_m / _REJOINING_M) * (outside_m > 0)
-        aim_m = np.maximum(corner_m, rejoin_m)
-        axes = [np.interp(-aim_m, -self.rest_m, axis) for axis in self.corners_m.T]
-        return np.array(axes, np.float32).T
+        return self._at(np.maximum(corner_m, rejoin_m))

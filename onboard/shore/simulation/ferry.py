@@ -120,7 +120,7 @@ class Ferry:
             return
         hull, here_m = self.hull, (self.east_m, self.north_m)
         order = asked(advice) if advice else (self.scenario.course_deg, hull.service_mps)
-        if advice and advice.get("manoeuvring"):
+        if advice and advice.get("manoeuvring") and not advice.get("aside"):
             order = self._master.con(np.array(here_m), np.array(self._stream_mps()), order[1])
         if self.moored:
             self.moored = False

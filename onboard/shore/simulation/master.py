@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from onboard.config.route import Terminal
-from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg
+from onboard.geo import KNOT_MPS, Array, bearing_deg, norm, signed_deg, vector
 from onboard.shore.simulation.hull import Hull
 from onboard.shore.simulation.model import Scenario
 
 _ASTERN_MPS = 1.5
-_SWUNG_DEG = 10.0
+_SWUNG_DEG, _ASKEW_DEG = 10.0, 40.0
 
 
 class Master:
@@ -37,7 +37,10 @@ class Master:
         return self._stage is not None
 
     def cast_off(self, heading_deg: float) -> None:
-        """Lying bow in, she leaves by her other end if she has one, and otherwise backs out."""
+        """Lying bow in, she leaves by her other end if she has one, and otherwise backs out.
+
+        With the shore close ahead, she swings where she lies.
+        """
         slip_deg = self._berth.slip_deg if self._berth else None
         out_deg, hull = heading_deg if slip_deg is None else slip_deg, self._hull
         if abs(signed_deg(out_deg - hull.heading_deg)) > 90:
@@ -45,6 +48,11 @@ class Master:
                 hull.heading_deg = (hull.heading_deg + 180) % 360
             else:
                 self._stage = "backing"
+        elif self._shore is not None and abs(signed_deg(out_deg - hull.heading_deg)) > _ASKEW_DEG:
+            start_m = self._scenario.start_m
+            ahead_m = start_m + vector(2.5 * self._scenario.length_m, np.array(hull.heading_deg))
+            if self._shore.dwithin(shapely.LineString([start_m, ahead_m]), self._scenario.beam_m):
+                self._stage = "swinging"
 
     def unberth(self, here_m: tuple[float, float], heading_deg: float, speed_mps: float) -> bool:
         """One second of backing and swinging; False once she is round."""

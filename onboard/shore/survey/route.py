@@ -88,12 +88,16 @@ class RouteSurvey:
         for number, name in enumerate(self._names):
             leaving, arriving = (self._visits(number, leaving=way) for way in (True, False))
             zone = zones.find_zone(leaving, arriving, self._length_m, arrival_radius_m)
+            others = [each for each in self._network.all_passages if number not in each.pair]
+            place_m = self._network.terminals_m[number]
+            passing_mps = zones.passing_speed_mps(others, place_m, zone.radius_m)
+            speed_mps = zone.speed_mps and max(zone.speed_mps, passing_mps)
             given = self._known.terminals[number : number + 1]
             values = {
                 "name": name,
-                **self._position(self._network.terminals_m[number]),
+                **self._position(place_m),
                 "zone_m": round(zone.radius_m, -1),
-                "zone_speed_kn": zone.speed_mps and float(np.ceil(_knots(zone.speed_mps))),
+                "zone_speed_kn": speed_mps and float(np.ceil(_knots(speed_mps))),
                 "slip_deg": zone.slip_deg and round(zone.slip_deg),
                 **(given[0].model_dump(exclude_none=True) if given else {}),
             }

@@ -23,6 +23,7 @@ from onboard.shore.survey.sailing import Sailing
 from onboard.shore.survey.tracks import Room
 from onboard.text import count
 
+STEERING_ROOM_M = 25.0  # beyond her hull, for a helm that is late or wanders
 MOST_DAYS = 30  # routes and timetables change, so older history misleads
 REACH_M = 30_000.0  # beyond her own track, for her sisters' routes
 MOST_FIXES = 15_000_000  # they are all held in memory
@@ -94,7 +95,8 @@ def _bounds_m(passages: Sequence[Passage]) -> tuple[Array, Array]:
 
 def _room(water: Water, frame: Frame, passages: Sequence[Passage], beam_m: float) -> Room:
     water_m = water.in_metres(frame, *_bounds_m(passages))
-    room = Room(water_m, water_m.simplify(1.0).buffer(-2 * beam_m, quad_segs=2))
+    clear_m = water_m.simplify(1.0).buffer(-2 * beam_m, quad_segs=2)
+    room = Room(water_m, clear_m, clear_m.buffer(-STEERING_ROOM_M, quad_segs=2))
     shapely.prepare(room)
     return room
 

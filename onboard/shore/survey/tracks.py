@@ -24,10 +24,12 @@ OFF_COURSE_DEG = 12.0
 CHARTED_SPREADS = 2.0  # a chart shows where a stretch may stray further from where ferries sail
 ZONE_WEIGHT = 0.1  # in a zone the master steers by eye
 ASHORE_S_PER_M = 20.0
+INSHORE_S_PER_M = 1.0  # the adviser would leave such a track, with orders of its own
 WITHIN_LIMITS = 0.98
 SAME_SPEED_SHARE = 0.12
 LEAST_SPEED_SHARE = 0.15  # of the leg; over less she is only gathering or losing way
 FARTHEST_NUDGE_M = 80.0
+SHORTEST_STRETCH_M = 5.0
 
 
 class Stretch(NamedTuple):
@@ -44,10 +46,11 @@ class UsualTrack(NamedTuple):
 
 
 class Room(NamedTuple):
-    """The known water, and the part of it with room for her hull."""
+    """The known water, the part of it with room for her hull, and the part with room to spare."""
 
     water: shapely.Geometry
     clear: shapely.Geometry
+    ample: shapely.Geometry
 
 
 def _resampled(passage: Passage, ends_m: Array) -> tuple[Array, Array]:
@@ -69,13 +72,13 @@ def _same_way(places_m: Array, length_m: float) -> Array:
     return apart_m <= max(3 * np.median(apart_m), 4 * length_m)
 
 
-def _nudged(track_m: Array, room: Room) -> Array:
+def _nudged(track_m: Array, area: shapely.Geometry, fixed: Array) -> Array:
     """Points that the median left on a bank move off it. Farther inland, the chart is in doubt."""
-    off = ~shapely.contains_xy(room.clear, *track_m.T)
-    off[[0, -1]] = False
-    if not off.any() or room.clear.is_empty:
+    off = ~shapely.contains_xy(area, *track_m.T)
+    off[fixed] = False
+    if not off.any() or area.is_empty:
         return track_m
-    ways = shapely.shortest_line(shapely.points(track_m[off]), room.clear)
+    ways = shapely.shortest_line(shapely.points(track_m[off]), area)
     way_m = np.diff(shapely.get_coordinates(ways).reshape(-1, 2, 2), axis=1)[:, 0]
     far_m = norm(way_m)[:, None]
     track_m = track_m.copy()
@@ -97,14 +100,17 @@ def _corners(
     misfit = (off_deg / OFF_COURSE_DEG) ** 2 + (off_m / spread_m[:-1]) ** 2
     cost_s = np.full((POINTS, POINTS), np.inf)
     cost_s[first, last] = STRETCH_WORTH_S + (covered * misfit) @ weight_s[:-1]
+    # Two points may have been nudged to one place.
+    cost_s[first, last] += np.where(norm(chord_m) < SHORTEST_STRETCH_M, np.inf, 0)
     if room is not None:
         step_m = norm(np.diff(track_m, axis=0))
         samples_m = track_m[first, None] + np.linspace(0, 1, 25)[:, None] * chord_m[:, None]
         lines = shapely.linestrings(samples_m[:, [0, -1]])
         # A berth may lie close to a bank, but the way to it may not cross one.
-        for area, rows in (
-            (room.clear, ~in_zone[first] & ~in_zone[last]),
-            (room.water, first >= 0),
+        for area, rows, cost_s_per_m in (
+            (room.ample, ~in_zone[first] | ~in_zone[last], INSHORE_S_PER_M),
+            (room.clear, ~in_zone[first] & ~in_zone[last], ASHORE_S_PER_M),
+            (room.water, first >= 0, ASHORE_S_PER_M),
         ):
             touching = np.flatnonzero(rows & ~shapely.covers(area, lines))
             dry = ~shapely.contains_xy(area, *np.moveaxis(samples_m[touching], -1, 0))
@@ -113,7 +119,7 @@ def _corners(
             beyond = ~shapely.contains_xy(area, *track_m.T)
             dry_m -= covered[touching] @ (step_m * (beyond[:-1] | beyond[1:]))
             dry_m = np.maximum(dry_m, 0.0)
-            cost_s[first[touching], last[touching]] += ASHORE_S_PER_M * dry_m
+            cost_s[first[touching], last[touching]] += cost_s_per_m * dry_m
     least_s, before = np.zeros(POINTS), np.zeros(POINTS, int)
     for point in range(1, POINTS):
         before[point] = (least_s[:point] + cost_s[:point, point]).argmin()
@@ -194,10 +200,10 @@ def usual_track(
     passages = [passage for passage, same in zip(passages, kept, strict=True) if same]
     track_m, speed_mps = np.median(places_m[kept], axis=0), np.median(speeds_mps[kept], axis=0)
     spread_m = np.maximum(np.median(norm(places_m[kept] - track_m), axis=0), length_m)
-    if room is not None:
-        track_m = _nudged(track_m, room)
-        spread_m *= CHARTED_SPREADS
     in_zone = (norm(track_m[:, None] - ends_m) <= zones_m).any(axis=1)
+    if room is not None:
+        track_m = _nudged(_nudged(track_m, room.clear, np.array([0, -1])), room.ample, in_zone)
+        spread_m *= CHARTED_SPREADS
     step_s = norm(np.gradient(track_m, axis=0)) / np.maximum(speed_mps, speed_mps.max() / 2)
     corners = _corners(track_m, step_s * np.where(in_zone, ZONE_WEIGHT, 1), spread_m, room, in_zone)
 

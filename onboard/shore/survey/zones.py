@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onboard.geo import Array, bearing_deg, norm, signed_deg
+from onboard.picture.geometry.cpa import closest_on_run
 from onboard.shore.survey.calls import Passage
 
 ON_PASSAGE_SHARE = 0.6  # of a passage's top speed
@@ -14,6 +15,7 @@ LONGEST_ZONE_SHARE = 0.3  # of the shortest leg, so that some of every leg is ad
 # Farther out she may still be gathering way, but she is on passage and is to be advised.
 WIDEST_ZONE_M, WIDEST_ZONE_LENGTHS = 250.0, 4.5
 LEAST_FIXES = 4
+SELDOM = 0.9  # the share of speeds that lie below one that is seldom exceeded
 SLIP_AGREEMENT = 0.85  # the length of the mean of unit vectors: about 30° of scatter
 SLIP_DEG = 40.0
 
@@ -68,6 +70,15 @@ def _side_deg(seen: Sequence[Visit], length_m: float) -> float | None:
     return float(bearing_deg(np.mean(sides, axis=0)))
 
 
+def passing_speed_mps(passages: Sequence[Passage], place_m: Array, radius_m: float) -> float:
+    """A speed seldom exceeded by ferries that only pass through a zone; 0 if too few do."""
+    speeds_mps: list[float] = []
+    for visit in visits(passages, place_m, leaving=True):
+        within = closest_on_run(visit.offset_m[:-1], visit.offset_m[1:]) < radius_m
+        speeds_mps += visit.speed_mps[within].tolist()
+    return float(np.quantile(speeds_mps, SELDOM)) if len(speeds_mps) >= LEAST_FIXES else 0.0
+
+
 def find_zone(
     leaving: Sequence[Visit], arriving: Sequence[Visit], length_m: float, arrival_radius_m: float
 ) -> Zone:
@@ -85,7 +96,7 @@ def find_zone(
     radius_m = float(
         max(min(radius_m, widest_m, LONGEST_ZONE_SHARE * shortest_m), arrival_radius_m)
     )
-    speed_mps = float(np.quantile([visit.speed_at(radius_m) for visit in both], 0.9))
+    speed_mps = float(np.quantile([visit.speed_at(radius_m) for visit in both], SELDOM))
     out_deg, in_deg = _side_deg(leaving, length_m), _side_deg(arriving, length_m)
     # Alongside a quay she comes from one side and goes on to the other.
     slip = (

@@ -1,0 +1,60 @@
+"""What is said in a manoeuvring zone: no course, but the side and the speed that are safe."""
+
+from typing import NamedTuple, Self
+
+from onboard.advice.costs.separation import ENTRY
+from onboard.advice.explain.words import Action, knots
+from onboard.advice.ownship.helm import Way
+from onboard.advice.problem import Problem
+from onboard.advice.result import Hand
+from onboard.advice.search.judge import Verdicts
+from onboard.config.route import Terminal
+from onboard.geo import KNOT_MPS, signed_deg
+
+_SOON_S = 20.0  # after a second order could act
+
+
+class ByEye(NamedTuple):
+    """All that the plan's safety asks of a master who has her."""
+
+    aside: Hand | None = None
+    most_mps: float | None = None  # 0 to hold back
+
+    @classmethod
+    def of(cls, verdicts: Verdicts, plan: int, order: Way, zone: Terminal | None) -> Self:
+        problem, homing = verdicts.voyages.problem, verdicts.voyages.rollouts.homing[0, plan]
+        off_deg = signed_deg(order.heading_deg - problem.home_deg)
+        aside: Hand | None = "port" if off_deg < 0 else "starboard"
+        if homing or not order.speed_mps or abs(off_deg) < problem.tuning.new_order_deg:
+            aside = None
+        if order.speed_mps < problem.full_mps - problem.tuning.new_order_mps:
+            return cls(aside, order.speed_mps)
+        return cls(aside, zone.zone_speed_kn * KNOT_MPS if zone and zone.zone_speed_kn else None)
+
+    def action(self, problem: Problem, *, backing: bool) -> Action:
+        text = "Back clear and swing" if backing else "Manoeuvre by eye"
+        keep = f", keep to {self.aside}" if self.aside else ""
+        if self.most_mps is None:
+            return Action(text + keep)
+        if self.most_mps == 0:
+            return Action(f"{text}, and hold back", 0, "stop")
+        too_fast = problem.present.speed_mps > self.most_mps + 2 * problem.tuning.new_order_mps
+        text = f"{text} at {knots(self.most_mps)} or less{keep}"
+        return Action(text, 0, "slow" if too_fast else None)
+
+
+def threatened(verdicts: Verdicts, plan: int, *, own_way: bool) -> bool:
+    """Whether an unsafe plan is a real threat, to one who goes close to quays and moored ships.
+
+    A master who has his own way also passes ships under way closer than any plan would.
+    """
+    voyages, problem = verdicts.voyages, verdicts.voyages.problem
+    outlines, entries_s = voyages.targets.outlines, verdicts.parts_s.get(ENTRY)
+    if entries_s is None:
+        return False
+    if not own_way:
+        return bool((entries_s[:, plan] * ~outlines.moored).any())
+    soon = voyages.times_s[:-1] < 2 * problem.start_s + _SOON_S
+    closest_m = voyages.passes.distance_m[soon, :, plan].min(0)
+    touching_m = outlines.half_beam_m + problem.length_m / 2
+    return bool(((closest_m < touching_m) & (outlines.room_ahead_m > 0)).any())
