@@ -71,7 +71,7 @@ class Tuning:
     about_s: float = 700  # she rather stops, or shaves a domain
     cast_off_s: float = 30  # between leaving and waiting, which sends the deck crew to and fro
     outward_deg: float = 45  # each degree more off the way out is worth a second at the berth
-    aside_s: float = 30  # for leaving the way in a zone, where only a side can be named
+    aside_s: float = 80  # for leaving the way in a zone, where only a side can be named
     fuel: float = 0.02  # for each second at service speed: she should wait, not steam in circles
     nagging_s: float = 20  # for asking a master who steers his own safe way to leave it
     # Search

@@ -24,8 +24,8 @@ class Status:
         """Whether own ship is on a detour, or waiting, because the plan asks for it."""
         if (decision := self.decision) is None:
             return False
-        waiting = not (decision.advice["speed_kn"] or decision.own_way)
-        return waiting or (on_plan(decision) and bool(decision.unresolved))
+        told = not decision.advice["speed_kn"] or decision.advice["aside"] is not None
+        return (told and not decision.own_way) or (on_plan(decision) and bool(decision.unresolved))
 
 
 class Handover:

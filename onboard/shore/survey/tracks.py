@@ -26,6 +26,7 @@ ZONE_WEIGHT = 0.1  # in a zone the master steers by eye
 ASHORE_S_PER_M = 20.0
 INSHORE_S_PER_M = 1.0  # the adviser would leave such a track, with orders of its own
 WITHIN_LIMITS = 0.98
+SETTLED = 0.75  # the speeds below this quantile include all her gathering and losing of way
 SAME_SPEED_SHARE = 0.12
 LEAST_SPEED_SHARE = 0.15  # of the leg; over less she is only gathering or losing way
 FARTHEST_NUDGE_M = 80.0
@@ -177,7 +178,7 @@ def _speeds(corners: Sequence[int], speed_mps: Array, in_zone: Array) -> list[fl
 
     def usual_mps(part: slice) -> float:
         return float(
-            np.quantile(speed_mps[part], 0.5, weights=weights[part], method="inverted_cdf")
+            np.quantile(speed_mps[part], SETTLED, weights=weights[part], method="inverted_cdf")
         )
 
     cruise_mps, speeds = usual_mps(slice(None)), []
