@@ -26,7 +26,7 @@ from onboard.config.vessel import Models
 from onboard.geo import bearing_deg, norm
 from onboard.shore.evaluation.score import score
 from onboard.shore.evaluation.suite import sail_each
-from onboard.shore.simulation.model import MOORED, MOORED_WARM_UP_S
+from onboard.shore.simulation.model import MOORED, MOORED_WARM_UP_S, position_at
 from onboard.shore.simulation.scenario import Scenario, Target, save_scenario
 from onboard.shore.simulation.voyage import as_recorded
 from onboard.shore.survey.folder import MODEL_FOLDER, SETTINGS_FILE
@@ -161,6 +161,17 @@ def find_cases(args, folder, left_out):
         return list(islice(filter(None, chain.from_iterable(zip_longest(*fleet))), args.legs))
 
 
+def crowded_at_berth(voyage):
+    """Whether a ship was in the domain before own ship had cast off, which no order can mend."""
+    case = voyage.scenario
+    moored_s = voyage.times_s[: norm(voyage.velocity_mps).astype(bool).argmax() + 1]
+    return any(
+        (norm(position_at(target.track, moored_s) - case.start_m) < domain_m).any()
+        for target, domain_m in zip(case.targets, case.domains_m, strict=True)
+        if target.status != MOORED
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tracks", type=Path)
@@ -183,15 +194,17 @@ def main():
                 save_scenario(case, folder / f"{case.name}.toml")
             print(f"{len(cases)} cases in {folder}; each ferry's settings are in MMSI/ferry.toml")
             return
-        scores, times_s = [], []
+        scores, times_s, crowded = [], [], 0
         for voyage, result in sail_each(cases, args.jobs):
             master_s = voyage.scenario.reference["master_s"]
             print(f"{result.name:<26} master {master_s:4.0f} s; {result.verdict}", flush=True)
             scores.append(result)
+            crowded += crowded_at_berth(voyage)
             times_s += [(result.time_s, master_s)] * (result.outcome == "arrived")
     own_s, master_s = np.reshape(times_s, (-1, 2)).sum(axis=0)
     print(
         f"{len(scores)} legs: {sum(not each.safe for each in scores)} failed,"
+        f" {crowded} of them before she cast off,"
         f" {sum(each.hull_aground or each.outcome == 'aground' for each in scores)} aground;"
         f" {own_s / max(master_s, 1):.3f} of the masters' time on the {len(times_s)} that arrived;"
         f" median {np.median([each.orders for each in scores]):.0f} orders"

@@ -82,6 +82,10 @@ class Problem:
         return self.crossing.arrival_radius_m
 
     @property
+    def slows_to_arrive(self) -> bool:
+        return self.crossing.berthing or self.approach_mps < self.cruise_mps
+
+    @property
     def current_mps(self) -> Array:
         return self.currents_mps[0]
 

@@ -60,6 +60,7 @@ class Tuning:
     new_order_mps: float = 0.25
     order_s: float = 5.5
     brief_order_s: float = 6  # more, for one that is replaced before the helm has settled on it
+    fleeting_order_s: float = 60  # more, for one so brief that a late helm would hold it too long
     small_turn_s: float = 8
     easing_s: float = 4  # a change of course is preferred to one of speed
     change_of_mind_s: float = 3

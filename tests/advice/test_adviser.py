@@ -286,3 +286,11 @@ def test_a_helm_that_takes_up_ignored_advice_at_the_last_moment_clears_a_rock(ro
     )
     _, result, _ = run(scenario)
     assert (result.safe, result.hull_aground) == (True, False)
+
+
+def test_a_ship_beside_a_far_destination_changes_nothing_until_she_comes_in_slowly():
+    beside = Target(413_100_009, steady_track(np.array([100.0, 2540]), 0, 0), name="SISTER")
+    voyage, result, slices = run(crossing(beside, north_m=2500))
+    assert result.safe
+    assert advice(slices)[0]["text"].endswith("000° true, for Destination, where SISTER still lies")
+    assert norm(voyage.velocity_mps[-1]) < 0.8 * SERVICE_MPS

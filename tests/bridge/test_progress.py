@@ -131,3 +131,11 @@ def test_a_round_that_no_pattern_holds_is_learned_at_one_sailing():
     wrong = Ferry(TRIANGLE, "B", calls=[["A", "B"], ["A", "C"]]).sail("CABC")
     assert wrong[0] > 0
     assert wrong[-1] == 0
+
+
+@pytest.mark.parametrize(("told", "bound_for"), [(True, "B"), (False, "A")])
+def test_to_wait_off_the_berth_as_advised_and_stand_out_again_is_no_call(told, bound_for):
+    ferry = Ferry({"A": (0, 0), "B": (0, 2000)}, "A")
+    ferry.steer(np.array([0, 1915]))
+    ferry.report(0.0, 0.0, following=told)
+    assert ferry.steer(np.array([60, 1880]), following=told)[-1] == bound_for

@@ -11,7 +11,7 @@ _OVERRUN = 8  # for each second of slowing that is still to do at the arrival ra
 
 def _arriving_s(voyages: Voyages) -> Array | None:
     problem, handling = voyages.problem, voyages.problem.handling
-    if not problem.crossing.berthing:
+    if not problem.slows_to_arrive:
         return None
     there = (voyages.off_m < problem.arrival_radius_m) & (
         voyages.times_s[:, None] <= voyages.ends_s
@@ -50,7 +50,7 @@ def _aside_s(voyages: Voyages) -> Array | None:
         return None
     inside[:-1] |= inside[1:]
     aside = inside & rollouts.sailed & ~rollouts.homing & (legs.ordered_mps > 0)
-    return voyages.tuning.aside_s * aside.any(0)
+    return np.where(aside.any(0), np.float32(voyages.tuning.aside_s), np.float32(0))
 
 
 ASIDE = Term("zone", "leaves the way where the master manoeuvres by eye", _aside_s, "effort")

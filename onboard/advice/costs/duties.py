@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
-from onboard.advice.rollout.plans import DURATION
+from onboard.advice.rollout.plans import DIRECT, DURATION
 from onboard.advice.rules.duty import Duty
 from onboard.geo import Array, signed_deg
 
@@ -39,8 +39,9 @@ def _breaches_s(voyages: Voyages) -> Array | None:
     waits_s = holds_on * rollouts.plans.legs[:, 0, DURATION] / np.float32(problem.time_scale)
     for row, duty in owed:
         step, closest_m = passes.closest_step[row], passes.distance_m[:, row].min(0)
+        # To put a meeting off does not make it any less sure.
         believed = np.maximum(
-            targets.trust[row, step], _LEAST_TRUST[problem.crossing.planner.rules]
+            targets.trust[row, step[DIRECT]], _LEAST_TRUST[problem.crossing.planner.rules]
         )
         meeting = (_MEETING_SIZES - closest_m / max(targets.size_m[row], _LEAST_SIZE_M)).clip(
             0, 2

@@ -7,6 +7,7 @@ from onboard.advice.rollout.plans import HELD
 from onboard.geo import Array, signed_deg
 
 _BRIEF_S = 20.0  # an order that is replaced sooner has hardly been settled on
+_FLEETING_S = 8.0  # and one replaced sooner than this may still be standing long after
 _SETTLING_S = 30.0  # how long after an order another is hasty
 _REMEMBERED_S = 70.0  # how long after a turn the opposite one is a reversal
 
@@ -27,6 +28,8 @@ def _orders_s(voyages: Voyages) -> Array:
     costs = ordered * (
         tuning.order_s + np.float32(tuning.brief_order_s) * ((avoiding | slowed) & brief)
     )
+    fleeting = lasting_s < _FLEETING_S + 2 * problem.timing_error_s
+    costs += tuning.fleeting_order_s * (ordered & avoiding & fleeting)
     costs[:-1] += 2 * tuning.brief_order_s * (pushed[:-1] & pushed[1:] & brief[:-1])
     costs += size * (0.02 + 0.0004 * size) + 0.6 * np.maximum(size - 105, 0)
     costs += tuning.small_turn_s * (avoiding & (size > 0.5) & (size < tuning.seen_deg / 2))

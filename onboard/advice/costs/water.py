@@ -50,7 +50,9 @@ def _shoal_s(voyages: Voyages) -> Array | None:
     if clearance_m.min() > 1.5 * problem.length_m + 40:
         return None
     at, run_s = _run_s(voyages)
-    under_way = (times_s[:, None] >= voyages.rollouts.moored_s) & (times_s[:, None] <= voyages.ends_s)
+    under_way = (times_s[:, None] >= voyages.rollouts.moored_s) & (
+        times_s[:, None] <= voyages.ends_s
+    )
     weight = under_way * voyages.urgency(run_s)
     least_m = problem.beam_m / 2 + 0.5 * voyages.speed_mps[at] + voyages.own_error_m[at]
     grazing = ((1 - clearance_m / least_m).clip(0, 1) ** 2 * weight)[1:].max(0)

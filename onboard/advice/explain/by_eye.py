@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 from onboard.advice.costs.separation import ENTRY
+from onboard.advice.costs.term import Voyages
 from onboard.advice.explain.words import Action, knots
 from onboard.advice.ownship.helm import Way
 from onboard.advice.problem import Problem
@@ -22,11 +23,7 @@ class ByEye(NamedTuple):
 
     @classmethod
     def of(cls, verdicts: Verdicts, plan: int, order: Way, zone: Terminal | None) -> Self:
-        problem, homing = verdicts.voyages.problem, verdicts.voyages.rollouts.homing[0, plan]
-        off_deg = signed_deg(order.heading_deg - problem.home_deg)
-        aside: Hand | None = "port" if off_deg < 0 else "starboard"
-        if homing or not order.speed_mps or abs(off_deg) < problem.tuning.new_order_deg:
-            aside = None
+        problem, aside = verdicts.voyages.problem, _aside(verdicts.voyages, plan, order)
         if order.speed_mps < problem.full_mps - problem.tuning.new_order_mps:
             return cls(aside, order.speed_mps)
         return cls(aside, zone.zone_speed_kn * KNOT_MPS if zone and zone.zone_speed_kn else None)
@@ -41,6 +38,27 @@ class ByEye(NamedTuple):
         too_fast = problem.present.speed_mps > self.most_mps + 2 * problem.tuning.new_order_mps
         text = f"{text} at {knots(self.most_mps)} or less{keep}"
         return Action(text, 0, "slow" if too_fast else None)
+
+
+def _aside(voyages: Voyages, plan: int, order: Way) -> Hand | None:
+    """The side that the plan turns to, or that it stays on until a ship on the track is past."""
+    problem = voyages.problem
+    turn_deg = signed_deg(order.heading_deg - problem.home_deg)
+    if not order.speed_mps:
+        return None
+    if not voyages.rollouts.homing[0, plan] and abs(turn_deg) >= problem.tuning.new_order_deg:
+        return "port" if turn_deg < 0 else "starboard"
+    if problem.crossing.track is None or not len(voyages.targets):
+        return None
+    off_m, passes = problem.crossing.track.to_starboard_m(problem.start_m[None])[0], voyages.passes
+    soon = voyages.times_s[:-1] < voyages.mendable_s
+    in_the_way = passes.gap_m[soon, :, plan].min(0) < abs(off_m) + problem.beam_m
+    in_the_way &= (passes.anticlockwise[:, plan] == (off_m > 0)) & (
+        passes.closest_step[:, plan] > 0
+    )
+    if abs(off_m) > problem.beam_m and in_the_way.any():
+        return "port" if off_m < 0 else "starboard"
+    return None
 
 
 def threatened(verdicts: Verdicts, plan: int, *, own_way: bool) -> bool:

@@ -50,13 +50,13 @@ def _speed(problem: Problem, state: State, place_m: Array, fair_mps: Array) -> t
     """The speed to order, and how far she may go before it must change."""
     handling, crossing, speed = problem.handling, problem.crossing, state.speed_mps
     wanted, holds_m = np.full_like(speed, problem.cruise_mps), np.full_like(speed, np.inf)
-    if not (crossing.berthing or crossing.limits):
+    if not (problem.slows_to_arrive or crossing.limits):
         return wanted, holds_m
     to_go_m = problem.guide.to_go_m(place_m)
     if crossing.limits:
         limit_mps, holds_m = crossing.limits.at(to_go_m)
         wanted = np.minimum(wanted, limit_mps)
-    if not crossing.berthing:
+    if not problem.slows_to_arrive:
         return wanted, holds_m
     # The last corners lie within the arrival radius, and she must be slow before them.
     approach, radius_m, off_m = problem.approach_mps, problem.arrival_radius_m, norm(place_m)

@@ -60,17 +60,22 @@ def allow_for_occupant(problem: Problem, targets: Targets) -> tuple[Problem, Tar
     if problem.crossing.berthing:  # the two hulls would touch
         within_m = np.maximum(2 * outlines.half_beam_m, problem.beam_m)
     stopped = norm(targets.velocity_mps) < 2 * STOPPED_MPS
-    off_m = norm(targets.track_m[:, 0])
-    if (
-        stopped & (off_m < outlines.reach_m(problem.length_m) + 2 * problem.arrival_radius_m)
-    ).any():
-        problem = replace(problem, crowded_end=True)
-    occupies = (off_m < within_m) & stopped
-    if not occupies.any():
+    off_m, reach_m = norm(targets.track_m[:, 0]), outlines.reach_m(problem.length_m)
+    if not (stopped & (off_m < reach_m + 2 * problem.arrival_radius_m)).any():
         return problem, targets
+    problem = replace(problem, crowded_end=True)
+    if problem.crossing.planner.speed_advice and (stopped & (off_m < reach_m)).any():
+        # With so little room to spare, she comes in at a speed that she can take off in a length.
+        handy_mps = float(problem.handling.speed_after_m(0.0, problem.cruise_mps, problem.length_m))
+        problem = replace(problem, approach_mps=min(problem.approach_mps, handy_mps))
 
     speed_mps = max(problem.cruise_mps, problem.start.speed_mps)
     stopping_m = problem.handling.stopping_m(speed_mps) + 2 * SLICE_S * speed_mps
-    waits = norm(problem.start_m) < stopping_m + _STAND_OFF_DOMAINS * problem.domain_m
-    problem = replace(problem, occupant=int(targets.ids[occupies.argmax()]), waits=bool(waits))
-    return problem, targets if waits else targets[~occupies]
+    near = norm(problem.start_m) < stopping_m + _STAND_OFF_DOMAINS * problem.domain_m
+    # One that lies only beside it may be gone too, and no wait so far off would help.
+    far = norm(problem.start_m) > stopping_m + 2 * _STAND_OFF_DOMAINS * problem.domain_m
+    occupies = stopped & (off_m < (np.maximum(within_m, outlines.domain_m) if far else within_m))
+    if not occupies.any():
+        return problem, targets
+    problem = replace(problem, occupant=int(targets.ids[occupies.argmax()]), waits=bool(near))
+    return problem, targets if near else targets[~occupies]

@@ -13,12 +13,12 @@ class Limits:
     def __init__(self, stretches: Sequence[tuple[float, float, float]], handling: Handling) -> None:
         """Each stretch is the distance to go where it ends and where it begins, and its speed.
 
-        It is taken to begin early enough for her to slow down.
+        It is taken to begin early enough for her to slow down, and to end a slice late.
         """
         service_mps = handling.service_speed_mps
         late_m = service_mps * SLICE_S
         limited = [
-            (ends_m, begins_m + handling.stopping_m(service_mps, mps) + late_m, mps)
+            (ends_m - mps * SLICE_S, begins_m + handling.stopping_m(service_mps, mps) + late_m, mps)
             for ends_m, begins_m, mps in stretches
             if mps < service_mps
         ]

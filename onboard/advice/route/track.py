@@ -46,7 +46,7 @@ class CompanyTrack:
         self.usual_mps = usual_mps[known[run_m >= run_m[-1] / 2][0]] if len(known) else np.inf
 
     def _place(self, points: Array) -> tuple[Array, Array, Array]:
-        """How far each point is from the end along the track, off it, and outside its limit."""
+        """Each point's distance from the end, to starboard of the track, and outside its limit."""
         x, y = (points.T[:, None] - self.corners_m[:-1].T[..., None]).astype(np.float32)
         run_x, run_y = self._runs_m.T[..., None]
         share = nearest_share(-x, -y, run_x, run_y, 1.0)
@@ -55,7 +55,11 @@ class CompanyTrack:
         at = stretch, np.arange(len(points))
         off_m, to_starboard = np.sqrt(off_m2[at]), (x * run_y - y * run_x)[at] > 0
         rest_m = self.rest_m[stretch] - share[at] * self._lengths_m[stretch]
-        return rest_m, off_m, off_m - self._limits_m[stretch, to_starboard.astype(np.intp)]
+        outside_m = off_m - self._limits_m[stretch, to_starboard.astype(np.intp)]
+        return rest_m, np.where(to_starboard, off_m, -off_m), outside_m
+
+    def to_starboard_m(self, points: Array) -> Array:
+        return self._place(points)[1]
 
     def outside_m(self, points: Array) -> Array:
         """How far beyond the cross-track limit; negative within it."""
@@ -78,7 +82,7 @@ class CompanyTrack:
     def aim(self, points: Array) -> Array:
         """The next corner, or from outside the limits a nearer place on the track."""
         rest_m, off_m, outside_m = self._place(points)
-        ahead_m = np.maximum(rest_m - self._reach_m - _REJOINING_RUN * off_m, 0)
+        ahead_m = np.maximum(rest_m - self._reach_m - _REJOINING_RUN * np.abs(off_m), 0)
         corner_m = self.rest_m[np.searchsorted(-self.rest_m, -ahead_m)]
         rejoin_m = _REJOINING_M * np.floor(ahead_m / _REJOINING_M) * (outside_m > 0)
         return self._at(np.maximum(corner_m, rejoin_m))

@@ -73,6 +73,10 @@ def _same_way(places_m: Array, length_m: float) -> Array:
     return apart_m <= max(3 * np.median(apart_m), 4 * length_m)
 
 
+def _in_zone(places_m: Array, track_m: Array, zones_m: Array) -> Array:
+    return np.asarray((norm(places_m[..., None, :] - track_m[[0, -1]]) <= zones_m).any(axis=-1))
+
+
 def _nudged(track_m: Array, area: shapely.Geometry, fixed: Array) -> Array:
     """Points that the median left on a bank move off it. Farther inland, the chart is in doubt."""
     off = ~shapely.contains_xy(area, *track_m.T)
@@ -88,7 +92,7 @@ def _nudged(track_m: Array, area: shapely.Geometry, fixed: Array) -> Array:
 
 
 def _corners(
-    track_m: Array, weight_s: Array, spread_m: Array, room: Room | None, in_zone: Array
+    track_m: Array, weight_s: Array, spread_m: Array, room: Room | None, zones_m: Array
 ) -> list[int]:
     """The points to join by straight lines, by dynamic programming over every possible stretch."""
     first, last = np.triu_indices(POINTS, 1)
@@ -108,16 +112,17 @@ def _corners(
         samples_m = track_m[first, None] + np.linspace(0, 1, 25)[:, None] * chord_m[:, None]
         lines = shapely.linestrings(samples_m[:, [0, -1]])
         # A berth may lie close to a bank, but the way to it may not cross one.
-        for area, rows, cost_s_per_m in (
-            (room.ample, ~in_zone[first] | ~in_zone[last], INSHORE_S_PER_M),
-            (room.clear, ~in_zone[first] & ~in_zone[last], ASHORE_S_PER_M),
-            (room.water, first >= 0, ASHORE_S_PER_M),
+        for area, free_m, cost_s_per_m in (
+            (room.ample, zones_m, INSHORE_S_PER_M),
+            (room.clear, zones_m, ASHORE_S_PER_M),
+            (room.water, 0 * zones_m, ASHORE_S_PER_M),
         ):
-            touching = np.flatnonzero(rows & ~shapely.covers(area, lines))
+            touching = np.flatnonzero(~shapely.covers(area, lines))
             dry = ~shapely.contains_xy(area, *np.moveaxis(samples_m[touching], -1, 0))
-            dry_m = (dry.mean(axis=1) + 0.02) * norm(chord_m[touching])
+            dry &= ~_in_zone(samples_m[touching], track_m, free_m)
+            dry_m = (dry.mean(axis=1) + 0.02 * (not free_m.any())) * norm(chord_m[touching])
             # Where the ferries themselves sail beyond the chart, it cannot judge a stretch.
-            beyond = ~shapely.contains_xy(area, *track_m.T)
+            beyond = ~shapely.contains_xy(area, *track_m.T) & ~_in_zone(track_m, track_m, free_m)
             dry_m -= covered[touching] @ (step_m * (beyond[:-1] | beyond[1:]))
             dry_m = np.maximum(dry_m, 0.0)
             cost_s[first[touching], last[touching]] += cost_s_per_m * dry_m
@@ -201,12 +206,12 @@ def usual_track(
     passages = [passage for passage, same in zip(passages, kept, strict=True) if same]
     track_m, speed_mps = np.median(places_m[kept], axis=0), np.median(speeds_mps[kept], axis=0)
     spread_m = np.maximum(np.median(norm(places_m[kept] - track_m), axis=0), length_m)
-    in_zone = (norm(track_m[:, None] - ends_m) <= zones_m).any(axis=1)
+    in_zone = _in_zone(track_m, track_m, zones_m)
     if room is not None:
         track_m = _nudged(_nudged(track_m, room.clear, np.array([0, -1])), room.ample, in_zone)
         spread_m *= CHARTED_SPREADS
     step_s = norm(np.gradient(track_m, axis=0)) / np.maximum(speed_mps, speed_mps.max() / 2)
-    corners = _corners(track_m, step_s * np.where(in_zone, ZONE_WEIGHT, 1), spread_m, room, in_zone)
+    corners = _corners(track_m, step_s * np.where(in_zone, ZONE_WEIGHT, 1), spread_m, room, zones_m)
 
     ends, speeds = [track_m[0]], []
     for corner, speed in zip(corners[1:], _speeds(corners, speed_mps, in_zone), strict=True):

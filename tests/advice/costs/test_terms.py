@@ -208,3 +208,16 @@ def test_rule_10_a_slanting_crossing_of_a_lane_costs_and_using_it_does_not():
 
 def test_a_moored_ship_alongside_is_no_entry_while_she_draws_away():
     assert judged(others=[Other(14, -5, heading_deg=0, status=5)]).safe[1]
+
+
+def test_a_wait_does_not_make_a_shoal_cheaper():
+    headland = shapely.box(-900, 500, -15, 700)
+    problem = problem_of(water=shapely.box(-900, -900, 900, 3000).difference(headland))
+    past = (0, 5, 250)
+    _, direct_s, waiting_s = paid(water.SHOAL, [past], [*STOP, past], problem=problem)
+    assert waiting_s > 0.7 * direct_s > 10
+
+
+def test_an_order_too_brief_for_a_late_helm_is_dear():
+    _, fleeting_s, held_s = paid(orders.ORDERS, [(30, 5, 5)], [(30, 5, 15)])
+    assert fleeting_s - held_s == pytest.approx(TUNING.fleeting_order_s, abs=15)

@@ -89,6 +89,7 @@ def test_each_kind_of_instruction_fits_every_screen(station, screen, patient):
         ({"speed_change": "stop", "water_speed_kn": 0}, {}, "^Stop engines[^°]*Pass"),
         ({"heading_deg": None, "course_deg": 10}, {}, "SteadySTEERCOG010°"),
         ({"turn_deg": -90, "safe": False}, {}, "Port by 90°.*NO SAFE PLAN"),
+        (by_eye | {"aside": "port"}, {}, "^Keep to portManoeuvre by eye"),
         (by_eye | {"next": None}, {}, "^By eyeManoeuvre by eye at 4 kn or less[^°]*$"),
         ({"depart_in_s": 40}, berthed, "Leave in 0:40"),
         ({"depart_in_s": 0}, berthed, "Clear to leave"),

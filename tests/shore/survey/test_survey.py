@@ -261,3 +261,19 @@ def test_the_gosport_ferry(shared):
     gosport, portsea = sorted((each.value for each in found.terminals), key=lambda each: each.lon)
     assert max(gosport.range_m(50.79498, -1.11597), portsea.range_m(50.797, -1.10934)) < 20
     assert found.settings["ship.service_speed_kn"].value == pytest.approx(8, abs=0.5)
+
+
+def test_a_track_that_grazes_a_headland_is_given_room_to_steer_in(tmp_path):
+    headland = shapely.box(700, 16, 1100, 900)
+    water_m = shapely.box(-500, -900, 2500, 900).difference(headland)
+    history = history_file(tmp_path, rows(OWN, sail("AB" * 8)))
+    found = survey_of(history, water=water_file(tmp_path, water_m))
+    assert shapely.LineString(metres(FRAME, leg(found, "AB").waypoints)).distance(headland) > 30
+
+
+def test_a_zone_that_ferries_pass_through_allows_their_passing_speed(tmp_path, monkeypatch):
+    monkeypatch.setitem(PLACES, "D", (900, 60))
+    found = survey_of(history_file(tmp_path, rows(OWN, sail("ADB" * 8), every_s=20)))
+    names = true_names(found)
+    limits_kn = {names[each.value.name]: each.value.zone_speed_kn for each in found.terminals}
+    assert limits_kn["D"] >= SPEED_MPS / KNOT_MPS

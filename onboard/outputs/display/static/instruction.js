@@ -9,7 +9,7 @@ const SPEEDS = { slow: "SLOW TO", up: "UP TO" };
 
 /** The symbol, the headline and whether anything is to change. */
 function headline(advice, berthed, elapsed_s) {
-  const { depart_in_s, manoeuvring, turn_deg, speed_change } = advice;
+  const { depart_in_s, manoeuvring, aside, turn_deg, speed_change } = advice;
   // The countdown stops short of zero: only a new slice may say that it is clear to leave.
   if (depart_in_s > 0)
     return ["pause", `Leave in ${minutes(Math.max(depart_in_s - elapsed_s, 1))}`, true];
@@ -21,6 +21,7 @@ function headline(advice, berthed, elapsed_s) {
     const side = turn_deg < 0 ? "port" : "starboard";
     return [side, h("span", sentence(side), h("small", " by "), `${Math.abs(turn_deg)}°`), true];
   }
+  if (aside) return [aside, `Keep to ${aside}`, true];
   if (speed_change === "slow") return ["slow", "Slow down", true];
   if (speed_change === "up") return ["steady", "Speed up", true];
   return manoeuvring ? ["navigator", "By eye", false] : ["steady", "Steady", false];
