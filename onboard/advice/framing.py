@@ -52,7 +52,7 @@ class Framing:
     def __init__(self, crossing: Crossing, tuning: Tuning, double_ended: bool) -> None:
         self.crossing, self._tuning, self._double_ended = crossing, tuning, double_ended
         self._left: Terminal | None = None  # the berth, until she has swung clear
-        self._off_track = False
+        self._off_track = self._cast_off = False
         self._planned: tuple[Array, Array] | None = None  # the last plan's times and places
         self.backing = False
         self.zone: Terminal | None = None
@@ -119,6 +119,7 @@ class Framing:
     ) -> Problem:
         crossing, helm, handling = self.crossing, ship.helm, ship.handling
         fairway, berthed = crossing.fairway(here_m), brief.berth is not None
+        self._cast_off |= not berthed
         guide, present = self._guide(fairway, here_m), Way(*ship.motion[:2])
         start = helm.start(handling, now_s, ship.motion)
         order = helm.order or Way(round(present.heading_deg), crossing.cruise_mps)
@@ -167,6 +168,7 @@ class Framing:
             error_m=ship.error_m,
             timing_error_s=ship.timing_error_s,
             berthed=berthed,
+            made_fast=not self._cast_off,
             own_way=own_way,
             no_way=fairway.no_way(here_m) if guide is fairway else None,
         )

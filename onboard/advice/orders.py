@@ -17,12 +17,13 @@ class Orders:
         self.standing: Way | None = None
         self.given_s: float | None = None
         self.turn_deg = 0.0  # what it asked for when it was given
-        self._asked: tuple[str | None, bool] | None = None
+        self._asked: str | None = None
 
     def ask(self, asked: ByEye | None, *, heard: bool) -> None:
         """To keep to a side, or to hold back, is something new even where no course is ordered."""
-        before, self._asked = self._asked, asked and (asked.aside, asked.most_mps == 0)
-        self.number += heard and self._asked != before and self._asked != (None, False)
+        before, self._asked = self._asked, asked.request if asked else None
+        if heard and self._asked not in (before, None):
+            self.number += 1
 
     def give(self, now_s: float, problem: Problem, order: Way, *, by_eye: bool) -> bool:
         """Whether the navigator is being asked for something new."""

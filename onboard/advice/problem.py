@@ -58,6 +58,7 @@ class Problem:
     error_m: float = 0.0  # nine times in ten she is within this of a plan
     timing_error_s: float = 0.0  # and turns within this of the time planned
     berthed: bool = False
+    made_fast: bool = False  # and she has not cast off and stopped again
     own_way: bool = False  # the master is steering as he thinks best
     no_way: str | None = None  # why the destination cannot be reached through the water
     bounds: Bounds | None = None

@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 import shapely
 
+from onboard.advice.explain.by_eye import threatened
+from onboard.advice.ownship.helm import Way
+from onboard.advice.rollout.plans import HOME
 from onboard.config.route import Leg, Route, Terminal, Waypoint
 from onboard.config.vessel import Ship
 from onboard.geo import KNOT_MPS, norm
 from onboard.shore.evaluation.score import score
 from onboard.shore.simulation.model import Scenario, Target, steady_track
 from onboard.shore.simulation.voyage import START_S, sail
+from tests.support.advice import HERE_M, Other, judged, problem_of
 
 SHIP = Ship(length_m=26, beam_m=8, service_speed_kn=14, turn_rate_deg_s=4, acceleration_mps2=0.15)
 RUN_M = 1500.0
@@ -82,10 +86,29 @@ def test_a_ship_that_passes_close_by_her_berth_is_waited_for_and_is_no_emergency
     assert not voyage.position_m[:25].any()
 
 
-@pytest.mark.parametrize("heading_deg", [80, 180])
-def test_from_a_narrow_slip_she_swings_first_and_leave_to_go_is_not_given_again(heading_deg):
+@pytest.mark.parametrize(("heading_deg", "first"), [(80, "swing"), (180, "back out")])
+def test_from_a_narrow_slip_she_swings_first_and_leave_to_go_is_not_given_again(heading_deg, first):
     water = shapely.box(-38, -25, 38, 200).union(shapely.box(-800, 200, 800, 2000))
     voyage, advice = run(leg(course_deg=float(heading_deg), water=water))
     assert score(voyage).safe
+    assert advice[0]["action"].startswith(f"Clear to leave: {first}, then steer")
     leave = np.array([each["depart_in_s"] == 0 for each in advice], int)
     assert (leave[0], (np.diff(leave) == 1).sum()) == (1, 0)
+
+
+@pytest.mark.parametrize(("speed_mps", "real"), [(1.5, False), (5.0, True)])
+def test_the_shore_in_a_zone_is_a_real_threat_only_at_speed(speed_mps, real):
+    problem = problem_of(water=shapely.box(-60, -900, 900, 3000), present=Way(0.0, speed_mps))
+    verdicts = judged([(300, 5, 60)], problem=problem)
+    assert not verdicts.safe[2]
+    assert threatened(verdicts, 2, own_way=False) == real
+
+
+@pytest.mark.parametrize("made_fast", [True, False])
+def test_to_wait_is_safe_from_a_passing_ship_only_while_she_is_made_fast(made_fast):
+    still = Way(0.0, 0.0)
+    problem = problem_of(
+        berthed=True, made_fast=made_fast, present=still, start=still, start_m=HERE_M
+    )
+    verdicts = judged([(HOME, 0, 120)], others=[Other(-100, 30, 90, 3)], problem=problem)
+    assert verdicts.safe[2] == made_fast

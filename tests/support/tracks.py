@@ -118,12 +118,13 @@ class Picture:
         """Every word that is true of how a track passes a target that is at `hers` each second."""
         times_s, ours = self.along(track)
         closest = int(abs(times_s - in_s).argmin())
-        to_port_m = ((hers - ours) / self.bows(ours))[closest].imag
+        # `in_s` is rounded, and at a corner of the track either stretch may be the one meant.
+        to_port_m = ((hers - ours) / self.bows(ours))[max(closest - 1, 0) : closest + 2].imag
         doubt_m = SLACK_M + 0.05 * abs(hers - ours)[closest]
         words = {
             side
             for side, off_m in (("port", to_port_m), ("starboard", -to_port_m))
-            if off_m > -doubt_m
+            if off_m.max() > -doubt_m
         }
         width_m = SLACK_M + target["half_beam_m"] + self.own["beam_m"] / 2
         if abs(hers - ours)[closest] < width_m:

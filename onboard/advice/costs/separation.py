@@ -38,7 +38,7 @@ def _closeness_s(voyages: Voyages) -> Array | None:
     excused_m = np.maximum(tuning.fix_error_m - passes.gap_m[0], 0)
     clear_m = np.maximum(passes.gap_m + excused_m * targets.outlines.moored[:, None], 0)
     crowding = np.exp(-np.minimum(clear_m / margin_m, 20))
-    if voyages.problem.berthed:  # but a ship that comes so close may be in need of the berth
+    if voyages.problem.made_fast:  # but a ship that comes so close may be in need of the berth
         crowding *= np.where(voyages.cast_off, np.float32(1), np.float32(tuning.crowding_berthed))
     cost_s = tuning.crowding_s * (1 + min(voyages.caution, 0)) * (crowding * voyages.trust).max(0)
     cost_s += tuning.squeeze_s * (crowding * voyages.trust ** (2 / 3)).max(0) ** 3

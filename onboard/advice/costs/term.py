@@ -118,7 +118,8 @@ class Voyages:
     @cached_property
     def cast_off(self) -> Array:
         """(steps, 1, plans or 1): whether she has left her berth."""
-        return np.asarray(self.times_s[1:, None, None] > self.rollouts.moored_s)
+        moored_s = self.rollouts.moored_s if self.problem.made_fast else 0
+        return np.asarray(self.times_s[1:, None, None] > moored_s)
 
     @cached_property
     def under_way_s(self) -> Array:

@@ -14,6 +14,7 @@ from onboard.advice.explain.words import Action
 from onboard.advice.ownship.helm import Way
 from onboard.advice.result import Advice, Decision
 from onboard.advice.rollout.plans import DIRECT
+from onboard.advice.route.berth import FACING_IN_DEG
 from onboard.advice.search.judge import Verdicts
 from onboard.advice.trial import unsafe_courses_deg
 from onboard.geo import KNOT_MPS, bearing_deg, norm, signed_deg, vector
@@ -56,7 +57,11 @@ def _departure(
     if choice.order.speed_mps == 0:
         return f"Leave in {wait_s:.0f} s", wait_s
     course = words.true(choice.order.heading_deg, compass=compass)
-    return f"Clear to leave{': back out, then steer' if choice.backing else ' on'} {course}", 0.0
+    if not choice.backing:
+        return f"Clear to leave on {course}", 0.0
+    problem = choice.verdicts.voyages.problem
+    facing_in = abs(signed_deg(problem.start.heading_deg - problem.present[0])) > FACING_IN_DEG
+    return f"Clear to leave: {'back out' if facing_in else 'swing'}, then steer {course}", 0.0
 
 
 def decide(

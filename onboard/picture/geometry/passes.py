@@ -14,6 +14,7 @@ Side = Literal["ahead", "astern", "port", "starboard"]
 FAR_M = 1e5  # the distance in a step that own ship does not sail
 # The sines of the angles between which two courses come to cross, rather than meet
 _SHALLOW, _STEEP = 0.2, 0.42
+_AT_CORNER = 0.99  # of a step
 
 
 class OwnTracks(NamedTuple):
@@ -170,7 +171,10 @@ class Passes:
     def one(self, ship: int, track: int) -> Pass:
         step = int(self.closest_step[ship, track])
         at = step, ship, track
-        before_deg, after_deg = self.own.heading_deg[step : step + 2, track]
+        # At a corner of the track as it is drawn, the side is the one that the turn leaves her on.
+        cornering = self.share[at] > _AT_CORNER
+        drawn = min(step + int(cornering), len(self.own.times_s) - 2)
+        before_deg, after_deg = self.own.heading_deg[drawn : drawn + 2, track]
         heading_deg = before_deg + signed_deg(after_deg - before_deg) / 2  # as the step is drawn
         off_bow = math.radians(heading_deg) - math.atan2(*self.outlines.ahead[ship])
         to_port_m = self.across_m[at] * math.cos(off_bow) - self.along_m[at] * math.sin(off_bow)

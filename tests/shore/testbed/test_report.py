@@ -2,6 +2,7 @@ import csv
 import re
 import shutil
 
+import numpy as np
 import pytest
 import shapely
 from playwright.sync_api import expect
@@ -27,16 +28,16 @@ def cards_listed(page):
 
 @pytest.fixture(scope="module")
 def sailed(planted_bed, tmp_path_factory):
-    """A run in which one ship grazes a pile before her helm can answer."""
+    """A run in which one ship grazes a pile before her helm can answer, and avoids the next."""
     folder = shutil.copytree(planted_bed.folder, tmp_path_factory.mktemp("run") / "bed")
     clusters = planted_bed.bed.clusters
     crossing, grazing = clusters[-1], next(c for c in clusters if c.name.startswith("a2-h1"))
     water = Water.load(folder / "water.geojson")
     [scenario] = load_scenarios(folder / grazing.scenario)
-    start_m = scenario.start_m + vector(150.0, scenario.course_deg) + (4, 0)
-    lat, lon = Frame(*scenario.origin).to_degrees(start_m)
-    pile = shapely.Point(lon, lat).buffer(1e-5)
-    (folder / "water.geojson").write_bytes(Water(water.geometry - pile).to_bytes())
+    piles_m = scenario.start_m + vector(np.array([150.0, 1200.0]), scenario.course_deg) + (4, 0)
+    lat, lon = Frame(*scenario.origin).to_degrees(piles_m)
+    piles = shapely.multipoints(shapely.points(lon, lat)).buffer(1e-5)
+    (folder / "water.geojson").write_bytes(Water(water.geometry - piles).to_bytes())
     slow = ("--set", "ship.helm_delay_s=30")
     command(
         "run", folder, "--cluster", crossing.name, "--cluster", grazing.name, "--jobs", 1, *slow
