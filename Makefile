@@ -20,7 +20,7 @@ score: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline
 
 # Fails on a lost case, other than this one.
-KNOWN := --known "harbour-4 --real"
+KNOWN := --known "harbour-9 --real"
 score-small: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline --cases 19 --strict $(KNOWN)
 

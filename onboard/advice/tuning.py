@@ -41,6 +41,7 @@ class Tuning:
     # Water
     aground_s: float = 1500
     grazing_s: float = 60  # for the closest that the hull comes to the edge
+    mistimed_errors: float = 0.65  # the margin in a turn, as a share of what a late helm adds
     mendable_s: float = 110  # beyond this, a corner can still be rounded more widely
     # The company's track
     off_track: float = 0.4  # for each second outside the cross-track limit

@@ -62,9 +62,8 @@ def _shoal_s(voyages: Voyages) -> Array | None:
     )
     # A turn that is early or late moves a fast ship a long way.
     mistimed_m = voyages.own_error_m[at] - np.float32(problem.error_m - 0.1)
-    mistimed = np.exp(
-        -np.minimum(np.maximum(clearance_m, 0) / np.maximum(mistimed_m, 0.1), 9) * 2.5
-    )
+    margin_m = voyages.tuning.mistimed_errors * np.maximum(mistimed_m, 0.1)
+    mistimed = np.exp(-np.minimum(np.maximum(clearance_m, 0) / margin_m, 20))
     cost_s += voyages.tuning.squeeze_s * (mistimed * weight * (mistimed_m > 1)).max(0)
     return cost_s + (_grounding_s(voyages, run_s, soon=False) if clearance_m.min() < 0 else 0)
 
