@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(file < .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
@@ -26,11 +27,11 @@ score-small: .venv/runtime.done
 
 # Needs uv.
 lock:
-	uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header \
+	uv pip compile --quiet --upgrade --universal --all-extras --python-version $(VERSION) --no-header \
 		--no-annotate pyproject.toml --output-file requirements.lock
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.11")'
+	@command -v $(PYTHON) >/dev/null || { echo "Needs Python $(VERSION): make PYTHON=/path/to/it"; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/runtime.done: pyproject.toml requirements.lock | $(BIN)/python

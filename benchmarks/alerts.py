@@ -41,7 +41,7 @@ def reports(log):
                 seen = ais.mmsi, ais.lat, ais.lon, ais.speed, ais.course
             else:
                 continue
-        except (pynmea2.ParseError, pyais.exceptions.AISBaseException):
+        except pynmea2.ParseError, pyais.exceptions.AISBaseException:
             continue
         mmsi, lat, lon, speed_kn, course_deg = seen
         if origin and None not in seen and abs(lat) <= 90 and speed_kn < 102:

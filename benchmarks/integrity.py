@@ -25,7 +25,7 @@ def measure(crossings):
             clear = [s for s in scenes.values() if not (s.distrust or s.blind)]
             misled.append(crossing.misled_s(clear))
             for scene in clear:
-                worst = list(map(max, worst, crossing.errors(scene)))
+                worst = list(map(max, worst, crossing.errors(scene), strict=True))
         times = f"median {median(noticed):.0f} s, most {max(noticed):.0f} s" if noticed else "never"
         yield (
             fault,

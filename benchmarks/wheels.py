@@ -14,7 +14,7 @@ def measure():
     figures = {}
     for processor in ("x86_64", "aarch64"):
         options = (
-            "download --quiet --only-binary :all: --python-version 3.11 "
+            "download --quiet --only-binary :all: "
             f"--platform manylinux_2_28_{processor} --platform manylinux2014_{processor}"
         )
         with tempfile.TemporaryDirectory() as folder:

@@ -148,7 +148,7 @@ class Engine:
         """The commands that restore what the navigator has set and the adviser has learned."""
         return self._console.remembered()
 
-    def _load_adviser(self) -> "Adviser":
+    def _load_adviser(self) -> Adviser:
         adviser = models.load_adviser(self.settings, self.water)
         if self._console.learned:
             adviser.restore(self._console.learned)

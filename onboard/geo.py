@@ -28,7 +28,7 @@ def pair(east: Any, north: Any) -> Array:
     return vectors
 
 
-def vector(length: ArrayLike, bearing_deg: ArrayLike) -> Array:
+def vector(length: Array | float, bearing_deg: Array | float) -> Array:
     angle = np.radians(bearing_deg)
     return pair(length * np.sin(angle), length * np.cos(angle))
 

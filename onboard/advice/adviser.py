@@ -78,7 +78,7 @@ class Adviser:
     def restore(self, learned: dict[str, Any]) -> None:
         try:
             self._ship.restore(learned)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             log.warning("what was learned of own ship cannot be read: learning it again")
 
     def health(self) -> dict[str, Any]:

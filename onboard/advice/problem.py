@@ -105,7 +105,7 @@ class Problem:
 
     @cached_property
     def _drift(self) -> tuple[Array, Array]:
-        times_s = np.append(self.times_s, 1e5)
+        times_s = np.concatenate([self.times_s, [1e5]])
         mps = self.currents_mps[np.r_[: len(self.times_s), -1]] @ np.array([1, 1j])
         return times_s, np.cumsum(np.append(0, np.diff(times_s) * (mps[1:] + mps[:-1]) / 2))
 

@@ -39,7 +39,7 @@ def _held(
 ) -> Voyages:
     handling, present = problem.handling, problem.present
     start_s = handling.helm_delay_s + handling.turn_lag_s
-    times_s = np.append(0, start_s + _SHARES * (HELD_S * problem.time_scale - start_s))
+    times_s = np.concatenate([[0], start_s + _SHARES * (HELD_S * problem.time_scale - start_s)])
     made_m = start_s * (vector(present.speed_mps, np.array(present.heading_deg)) + current_mps)
     problem = replace(
         problem,

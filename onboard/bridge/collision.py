@@ -54,7 +54,7 @@ class Watched(NamedTuple):
 
 
 class CollisionWatch:
-    def __init__(self, settings: Settings, water: "Water | None") -> None:
+    def __init__(self, settings: Settings, water: Water | None) -> None:
         self._limits, self._handling = Limits.of(settings), settings.ship.handling
         self._water, horizon_s = water, self._limits.horizon_s
         self._times_s = TIMES_S if horizon_s <= TIMES_S[-1] else np.append(TIMES_S, horizon_s)

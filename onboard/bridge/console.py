@@ -20,7 +20,7 @@ VISIBILITIES = ("good", "restricted")
 
 
 class Console:
-    def __init__(self, settings: Settings, water: "Water | None") -> None:
+    def __init__(self, settings: Settings, water: Water | None) -> None:
         self._settings = settings
         self.economy_weight = settings.planner.economy_weight
         self.visibility: str = settings.planner.visibility
@@ -108,7 +108,7 @@ class Console:
         return [Command(name, value, origin=MEMORY) for name, value in kept]
 
 
-def _unchecked(water: "Water | None") -> str | None:
+def _unchecked(water: Water | None) -> str | None:
     if water is None:
         return "land is not checked"
     return None if water.charted else "depths are not checked"

@@ -39,7 +39,7 @@ class Limits(NamedTuple):
     swerve_s: float
 
     @classmethod
-    def of(cls, settings: Settings) -> "Limits":
+    def of(cls, settings: Settings) -> Limits:
         alerts, ship = settings.alerts, settings.ship
         swerve_s = ship.helm_delay_s + SWERVE_DEG / ship.turn_rate_deg_s
         cpa_m = (alerts.cpa_nm or 0.0) * NAUTICAL_MILE_M

@@ -1,9 +1,7 @@
 """The adviser and the pattern model: loaded when first needed, and again after a refusal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from onboard.config import Settings
 from onboard.errors import UserError
@@ -19,10 +17,7 @@ class _Versioned(Protocol):
     def version(self) -> str: ...
 
 
-T = TypeVar("T", bound=_Versioned)
-
-
-class Loader(Generic[T]):
+class Loader[T: _Versioned]:
     def __init__(self, load: Callable[[], T], patient: bool) -> None:
         self._load, self._patient = load, patient
         self.model: T | None = None

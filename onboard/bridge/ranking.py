@@ -30,7 +30,7 @@ class Ranked(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, settings: Settings, water: "Water | None") -> None:
+    def __init__(self, settings: Settings, water: Water | None) -> None:
         self._radius_domains = settings.planner.policy_radius_domains
         self._horizon_s, self._water = settings.alerts.tcpa_min * 60, water
         self._ids: list[int] = []  # the rows of the two arrays

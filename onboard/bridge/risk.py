@@ -56,7 +56,7 @@ def assess(scene: Scene, berths_m: Array, berth_m: float) -> Risk:
     return Risk(traffic, berths_m, berth_m, own_mps, relative_mps, *figures)
 
 
-def land_between(scene: Scene, risk: Risk, row: int, water: "Water | None") -> bool:
+def land_between(scene: Scene, risk: Risk, row: int, water: Water | None) -> bool:
     """Whether the target would have to cross land to make her closest approach.
 
     Only land that she has yet to reach counts. The water file has an edge, and shoals that she

@@ -59,7 +59,7 @@ class Shore:
     def __len__(self) -> int:
         return len(self.opens)
 
-    def touching(self, box_m: Array) -> "Shore":
+    def touching(self, box_m: Array) -> Shore:
         """Those whose own boxes meet one with these south-west and north-east corners."""
         near = np.ones(len(self), bool)
         for start, end, (low, high) in zip(self.starts_m.T, self.ends_m.T, box_m.T, strict=True):
@@ -135,7 +135,7 @@ class Water:
         self._opens = np.diff(ring, prepend=-1) != 0
 
     @staticmethod
-    def load(path: Path) -> "Water":
+    def load(path: Path) -> Water:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(
                 f"{path}: a water file may hold {MAX_BYTES // 10**6} MB; "
@@ -247,7 +247,7 @@ def _lane(area: shapely.Geometry, said: dict[str, Any]) -> Lane:
     kind, name = _word(said.get("kind")), str(said.get("name") or "")
     try:
         direction_deg = float(said["direction_deg"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         direction_deg = np.nan
     if kind not in LANE_KINDS or not 0 <= direction_deg <= 360:
         raise UserError(

@@ -85,7 +85,7 @@ class Ways:
         for corner, sight in sights.items():
             if len(near := np.unique(around[found.next == corner])):
                 which = order[runs(firsts[near], counts[near])[1]]
-                nodes.offer(corner, self.rest_m[corner], sight, which)
+                nodes.offer(corner, float(self.rest_m[corner]), sight, which)
         self.next = np.full(grid.rows * grid.columns, -1, np.int32)
         self.next[wet] = nodes.next
         near = banks.off_usable_m < room.least_m + room.offing_m

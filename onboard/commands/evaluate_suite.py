@@ -62,7 +62,7 @@ def suite(
 
 def _score(
     title: str,
-    scenarios: list["Scenario"],
+    scenarios: list[Scenario],
     jobs: int,
     worst: int,
     plots: Path | None,
@@ -93,7 +93,7 @@ def _score(
             typer.echo(f"Plots: {path}", err=as_json)
 
 
-def _ablate(scenarios: list["Scenario"], jobs: int, as_json: bool) -> None:
+def _ablate(scenarios: list[Scenario], jobs: int, as_json: bool) -> None:
     from onboard.shore.evaluation.scorecard import show_rows
     from onboard.shore.evaluation.suite import ablate
 

@@ -137,9 +137,7 @@ def replay(
         _say(f"wrote {path}")
 
 
-def _play(
-    playback: "Playback", slices: Iterable["Slice"], outputs: list[Output], jsonl: bool
-) -> None:
+def _play(playback: Playback, slices: Iterable[Slice], outputs: list[Output], jsonl: bool) -> None:
     import orjson
 
     from onboard.replay.summary import Terminal, own_size

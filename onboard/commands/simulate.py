@@ -88,7 +88,7 @@ def simulate(
         _report(_sail(chosen, nmea, as_json), plot, as_json)
 
 
-def _write(scenario: "Scenario", settings: Path | None, export: Path | None) -> None:
+def _write(scenario: Scenario, settings: Path | None, export: Path | None) -> None:
     from onboard.shore.simulation.scenario import save_dnv, save_scenario
     from onboard.shore.simulation.trainer import write_settings
 
@@ -110,7 +110,7 @@ def _show(second: int, text: str) -> None:
     print(f"{second:5} s  {printable(text)}", flush=True)
 
 
-def _sail(scenario: "Scenario", nmea: Path | None, quiet: bool) -> "Voyage":
+def _sail(scenario: Scenario, nmea: Path | None, quiet: bool) -> Voyage:
     from onboard.shore.simulation.voyage import sail
 
     with nmea.open("x", encoding="ascii", newline="") if nmea else nullcontext() as log:
@@ -120,7 +120,7 @@ def _sail(scenario: "Scenario", nmea: Path | None, quiet: bool) -> "Voyage":
     return voyage
 
 
-def _feed(scenario: "Scenario", config: Path, plot: Path | None, as_json: bool) -> None:
+def _feed(scenario: Scenario, config: Path, plot: Path | None, as_json: bool) -> None:
     """For a person, she lies stopped after her arrival, so that the display keeps its fix."""
     import asyncio
 
@@ -134,7 +134,7 @@ def _feed(scenario: "Scenario", config: Path, plot: Path | None, as_json: bool) 
         asyncio.run(feed_daemon(scenario, settings, _show, report))
 
 
-def _report(voyage: "Voyage", plot: Path | None, as_json: bool) -> None:
+def _report(voyage: Voyage, plot: Path | None, as_json: bool) -> None:
     import json
 
     from onboard.shore.evaluation import scorecard

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field, ValidationError
 
@@ -15,8 +15,6 @@ from onboard.config.service import Mqtt, Recorder
 from onboard.config.table import Table
 from onboard.config.vessel import Models, Planner, Ship
 from onboard.errors import UserError
-
-T = TypeVar("T", bound=Table)
 
 
 class Settings(Table):
@@ -32,7 +30,7 @@ class Settings(Table):
     display: Display = Field(default_factory=Display)
 
 
-def checked(table: type[T], values: Any, path: Path) -> T:
+def checked[T: Table](table: type[T], values: Any, path: Path) -> T:
     """Values that came from `path`, or one line that names each key at fault."""
     try:
         return table.model_validate(values, context={"folder": path.absolute().parent})

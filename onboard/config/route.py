@@ -22,7 +22,7 @@ class Place(Table):
         east_m, north_m = metres_per_degree((self.lat + lat) / 2)
         return math.hypot(signed_deg(lon - self.lon) * east_m, (lat - self.lat) * north_m)
 
-    def slip_beside(self, other: "Place") -> str | None:
+    def slip_beside(self, other: Place) -> str | None:
         if other.range_m(self.lat, self.lon) < FAR_M:
             return None
         meant = {

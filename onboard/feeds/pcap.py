@@ -34,7 +34,7 @@ def datagrams(file: BufferedIOBase) -> Iterator[tuple[float, str, bytes]]:
             if len(packet) >= 28 and packet[0] >> 4 == 4 and packet[9] == 17:  # IPv4, UDP
                 udp = packet[4 * (packet[0] & 15) :]
                 yield time_s, ".".join(map(str, packet[12:16])), udp[8 : int.from_bytes(udp[4:6])]
-    except (struct.error, IndexError):
+    except struct.error, IndexError:
         raise EOFError("the capture is damaged") from None
 
 

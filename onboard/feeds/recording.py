@@ -129,7 +129,7 @@ def _parse_header(line: bytes, path: Path) -> dict[str, Any]:
     try:
         content = orjson.loads(line.removeprefix(MAGIC))
         newer, _ = content["format"] > FORMAT, (content["run"], content["settings"])
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         raise UserError(f"{path}: the recording's header is damaged") from None
     if newer:
         raise UserError(
@@ -184,14 +184,14 @@ class Run:
     name: str | None  # None: not our recordings
     paths: list[Path] = field(default_factory=list)
 
-    def opening(self) -> "Opening | None":
+    def opening(self) -> Opening | None:
         if self.name is None or (content := read_header(self.paths[0])) is None:
             return None
         try:
             recalled = map(decode, content.get("recalled", "").encode().splitlines())
             versions = dict(content.get("models") or {})
             return Opening(unpack(content), versions, [event for event in recalled if event])
-        except (ValueError, TypeError, AttributeError, IsADirectoryError):
+        except ValueError, TypeError, AttributeError, IsADirectoryError:
             raise UserError(f"{self.paths[0]}: the recording's header is damaged") from None
 
 

@@ -115,7 +115,7 @@ def _gatehouse_stamp(text: str) -> float | None:
     try:
         year, month, day, hour, minute, second, ms = map(int, text.split(",")[2:9])
         return _plausible(datetime(year, month, day, hour, minute, second, 1000 * ms, UTC))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -62,7 +62,7 @@ def _read(text: str) -> Report | _Fragment | None:
             return _Fragment(address, count, number, sequence, "", payload, _FILL_BITS[fill])
         if kind in sentences.READERS and body[0] != "P":
             return sentences.read(kind, body[:2], body[6:].split(","))
-    except (ValueError, OverflowError, KeyError):
+    except ValueError, OverflowError, KeyError:
         return _BAD_FIELD
     return None
 

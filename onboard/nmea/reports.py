@@ -59,7 +59,7 @@ class Position(NamedTuple):
     heading_deg: float | None
     second: int = 60  # of the UTC minute, when the position was fixed; 60 and over are unknown
     status: int = 15
-    static: "Static | None" = None  # type 19 carries both
+    static: Static | None = None  # type 19 carries both
     blue_sign: bool = False
 
 

@@ -258,7 +258,7 @@ async def first_of(*jobs: Awaitable[Any]) -> None:
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        # Python 3.11's `wait_for` swallows a cancellation that comes together with its result.
+        # A library may swallow a cancellation, and the daemon must still stop.
         while running := [task for task in tasks if task.cancel()]:
             await asyncio.wait(running, timeout=0.2)
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -109,7 +109,7 @@ def targets_part(
         ids,
         map(mmsi_of, ids),
         traffic.names,
-        map(ship_label, traffic.names, ids),
+        map(ship_label, traffic.names, ids, strict=True),
         traffic.classes,
         map(_STATUSES.get, traffic.status.tolist()),
         map(_TYPES.get, traffic.ship_type.tolist()),

@@ -132,7 +132,7 @@ class Terminal:
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             print()
             for row in rows:
-                print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+                print(printable("  ".join(map(str.ljust, row, widths, strict=True)).rstrip()))
         print()
         for heading, lines in totals(figures):
             for number, line in enumerate(lines):

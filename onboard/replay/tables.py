@@ -36,6 +36,6 @@ def _head(path: Path) -> bytes:
                 return archive.open(largest).read(HEAD_BYTES)
         if head.startswith(b"\x1f\x8b"):
             return zlib.decompressobj(recording.GZIP_WBITS).decompress(head, HEAD_BYTES)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError):  # the reader will say what is wrong
+    except zipfile.BadZipFile, zlib.error, RuntimeError:  # the reader will say what is wrong
         return b""
     return head

@@ -16,7 +16,7 @@ class Window:
     end: datetime | time | None = None
 
     @classmethod
-    def read(cls, start: str | None, end: str | None) -> "Window":
+    def read(cls, start: str | None, end: str | None) -> Window:
         window = cls(_read("--from", start, 0), _read("--to", end, 1))
         if window.start_s >= window.end_s:
             raise UserError("--to must be later than --from")
@@ -30,7 +30,7 @@ class Window:
     def end_s(self) -> float:
         return self.end.timestamp() if isinstance(self.end, datetime) else math.inf
 
-    def dated(self, first_s: float) -> "Window":
+    def dated(self, first_s: float) -> Window:
         """For input that begins at `first_s`. The end is the first such time after the start."""
         first, start, end = datetime.fromtimestamp(first_s, UTC), self.start, self.end
         if isinstance(start, time):
@@ -59,7 +59,7 @@ def _read(option: str, text: str | None, days_on: int) -> datetime | time | None
             found = datetime.combine(date.fromisoformat(text), time()) + timedelta(days_on)
         else:
             found = datetime.fromisoformat(text)
-    except (ValueError, IndexError, OverflowError):
+    except ValueError, IndexError, OverflowError:
         raise UserError(
             f"{option} {text!r}: write a UTC time as 2026-06-01T14:30, 2026-06-01 or 14:30"
         ) from None

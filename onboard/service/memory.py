@@ -38,9 +38,9 @@ class _File:
             # After a long stop she may have been anywhere, and an old destination would mislead.
             recent = abs(time.time() - content["saved_s"]) < PASSAGE_KEPT_S
             commands = [Command(name, value, None, "memory") for name, value in content["commands"]]
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
-        except (OSError, ValueError, TypeError, KeyError):
+        except OSError, ValueError, TypeError, KeyError:
             log.warning("the saved state cannot be read: starting without it", file=self.path)
             return []
         return [command for command in commands if recent or command.name in _LASTING]

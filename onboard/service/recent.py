@@ -58,7 +58,7 @@ class Recent:
             zero_s, rows = orjson.loads(batch)
             shift_s = self._clock.zero_s - zero_s
             return [Line(*row[:3], round(row[3] + shift_s, 3)) for row in rows]  # type: ignore[call-arg]
-        except (ValueError, TypeError, LookupError):  # torn by a kill or a full disk
+        except ValueError, TypeError, LookupError:  # torn by a kill or a full disk
             return []
 
     @staticmethod

@@ -179,7 +179,7 @@ def test_a_zipped_log_is_read_as_a_folder_is(tmp_path):
 def test_a_log_with_no_line_ends_is_read(tmp_path, tagged):
     texts = [OWN.rmc(t) for t in range(100)]
     stamps = [encode.tag_block(NOON + t) * tagged for t in range(100)]
-    (tmp_path / "log").write_text("".join(map(str.__add__, stamps, texts)))
+    (tmp_path / "log").write_text("".join(map(str.__add__, stamps, texts, strict=True)))
     found = list(read_logs([tmp_path / "log"]))
     assert [line.text for line in found] == texts
     assert found[-1].stamp_s == (NOON + 99 if tagged else None)

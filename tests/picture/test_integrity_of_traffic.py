@@ -73,7 +73,7 @@ def test_late_ais_sounds_and_is_dated_truly(late_s, seconds):
             "ais_late"
         ]
         rows = [scene.traffic.ids.index(ship.mmsi) for ship in OTHERS]
-        assert max(map(error_m, [scene] * 3, OTHERS, [t] * 3, rows)) < 20
+        assert max(map(error_m, [scene] * 3, OTHERS, [t] * 3, rows, strict=True)) < 20
     assert clear(scenes[440]) and len(scenes[440].traffic) == 3
 
 

@@ -58,7 +58,7 @@ def later_orders(rollouts: Rollouts, plan: int) -> list[tuple[float, Way, Way]]:
     """When each order after the first is to be given, the order, and the one before it."""
     start_s, *_, headings, speeds = rollouts.table[:, :, plan].tolist()
     orders, before = [], Way(headings[0], speeds[0])
-    for at_s, order in zip(start_s, map(Way, headings, speeds), strict=True):
+    for at_s, order in zip(start_s, map(Way, headings, speeds, strict=True), strict=True):
         if at_s < rollouts.arrival_s[plan] and differs(order, before, rollouts.problem.tuning):
             orders.append((float(round(at_s - start_s[0])), order, before))
             before = order

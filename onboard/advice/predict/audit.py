@@ -3,8 +3,6 @@
 It runs by the scene's clock alone, so the errors do not depend on who has asked for what.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -1,7 +1,6 @@
 """What keeps forecasting cheap: only the nearest ships, and each report only once."""
 
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -14,8 +13,6 @@ NEIGHBOURS = 16
 _MOST_KEPT = 2000
 _SAME_S = 1e-3
 
-T = TypeVar("T")
-
 
 def neighbours(traffic: Traffic) -> Array:
     """Rows of the nearest targets. One under way counts as nearer than one that is stopped."""
@@ -25,7 +22,7 @@ def neighbours(traffic: Traffic) -> Array:
     return rows[np.argsort(range_m[rows] + stopped * NEAR_M / 2, kind="stable")[:NEIGHBOURS]]
 
 
-class PerReport(Generic[T]):
+class PerReport[T]:
     """Keeps what was worked out from a target's trail until the target reports again."""
 
     def __init__(self) -> None:

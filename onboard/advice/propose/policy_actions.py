@@ -25,7 +25,7 @@ class Actions:
         return len(self.speeds)
 
     @classmethod
-    def of(cls, metadata: Mapping[str, str]) -> "Self | Actions":
+    def of(cls, metadata: Mapping[str, str]) -> Self | Actions:
         """A model that names no actions has the paper's."""
         if "actions" not in metadata:
             return PAPER_ACTIONS

@@ -38,7 +38,7 @@ def as_legs(
     ends, by_legs = _cuts(len(steps_s))
     sums = np.zeros((4, len(share), len(steps_s) + 1), complex)
     sums[..., 1:] = np.cumsum(np.array([ordered, share, share**2, off_home]) * steps_s, axis=-1)
-    lasts_s = np.diff(np.append(0, steps_s.cumsum())[ends])
+    lasts_s = np.diff(np.concatenate([[0], steps_s.cumsum()])[ends])
     run, way = np.diff(sums[:2, :, ends]) / np.maximum(lasts_s, 1e-6)
     squares, homing = sums[2:].real
     misfit = squares[:, ends[:, -1]] - (np.abs(run) ** 2 * lasts_s).sum(-1)

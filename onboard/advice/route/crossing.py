@@ -59,7 +59,7 @@ class Crossing:
         if end.zone_m and end.zone_speed_kn:
             stretches.append((-math.inf, end.zone_m, end.zone_speed_kn * KNOT_MPS))
         if track := self.track:
-            ends_m = np.append(track.rest_m[1:-1], -math.inf)
+            ends_m = np.concatenate([track.rest_m[1:-1], [-math.inf]])
             stretches += zip(ends_m, track.rest_m[:-1], track.limits_mps, strict=True)
             for terminal, place_m in zip(self._terminals, self._terminals_m, strict=True):
                 within_m = track.within_m(place_m, terminal.zone_m or 0)

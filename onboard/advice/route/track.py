@@ -32,7 +32,7 @@ class CompanyTrack:
         self.corners_m = corners_m[np.append(0, real)].astype(np.float32)
         self._runs_m = np.diff(self.corners_m, axis=0)
         self._lengths_m = np.maximum(norm(self._runs_m), 1e-3)
-        self.rest_m = np.append(np.cumsum(self._lengths_m[::-1])[::-1], 0)  # at each corner
+        self.rest_m = np.concatenate([np.cumsum(self._lengths_m[::-1])[::-1], [0]])  # by corner
         self._reach_m = max(length_m, 30.0)
         ends, usual_m = [waypoints[n] for n in real], max(60.0, 2 * length_m)
         limits_m = [[usual_m if m is None else m for m in (w.port_m, w.starboard_m)] for w in ends]

@@ -52,7 +52,7 @@ def number(request: web.Request, name: str, low: float, high: float) -> float:
     try:
         if low <= (value := float(request.query[name])) <= high:
             return value
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         pass
     raise web.HTTPBadRequest(text=f"{name} must be a number from {low} to {high}.")
 

@@ -68,7 +68,7 @@ def identify(path: Path, updates: str = "IGNORE") -> Issue:
         head = read_layer(path, "DSID", UPDATES=updates)
     try:
         edition, update = (int(head.columns[key][0]) for key in ("DSID_EDTN", "DSID_UPDN"))
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise UserError(f"{path.name}: the S-57 header is damaged") from None
     metric = not head.numbers("DSPM_DUNI")[0] > 1 and not head.numbers("DSPM_HUNI")[0] > 1
     date, scale = head.columns["DSID_ISDT"][0] or "", head.numbers("DSPM_CSCL")[0]

@@ -5,18 +5,20 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePath
-
-import duckdb
+from typing import Any
 
 from onboard.errors import UserError
 
 HEADER_WITHIN_LINES = 50
 _PACKINGS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"PAR1": "parquet", b"PK\3\4": "zip"}
+_OPENERS: dict[str, Callable[..., Any]] = {"gzip": gzip.open, "zstd": zstd.open}
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, zstd.ZstdError, RuntimeError)
 # Folders and archives also hold licences and read-me files.
 _DATA = re.compile(
     r"(?!\.|licen[cs]e|read.?me).*\.(csv|tsv|parquet|txt|nmea|log|raw|ais|pcap|pcapng|gz|zst|zip)",
@@ -47,8 +49,8 @@ def expand(path: Path) -> list[Path]:
 
 
 class Unpacker:
-    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path) -> None:
-        self._db, self._scratch, self._numbers = db, scratch, count()
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._numbers = scratch, count()
 
     def sources(self, path: Path) -> Iterator[Source]:
         """Each is gone once the next is drawn, so that an archive takes one member's room."""
@@ -58,7 +60,7 @@ class Unpacker:
             if _packing(path) != "zip":
                 number, place = self._place()
                 place.symlink_to(path.absolute())
-                yield self._source(number, str(path), place)
+                yield _source(number, str(path), place)
                 return
             with zipfile.ZipFile(path) as archive:
                 members = [name for name in archive.namelist() if not name.endswith("/")]
@@ -72,31 +74,25 @@ class Unpacker:
                     number, place = self._place()
                     with archive.open(member) as packed, place.open("wb") as unpacked:
                         shutil.copyfileobj(packed, unpacked)
-                    yield self._source(number, f"{path}: {member!r}", place)
+                    yield _source(number, f"{path}: {member!r}", place)
                     place.unlink()
-        except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, RuntimeError) as error:
+        except _DAMAGED as error:
             raise UserError(f"{path}: cannot be unpacked: {error}") from None
 
     def _place(self) -> tuple[int, Path]:
         number = next(self._numbers)
         return number, self._scratch / f"file{number}"
 
-    def _source(self, number: int, name: str, path: Path) -> Source:
-        packing = _packing(path)
-        if packing == "zstd":  # Python has no reader for it before 3.14
-            query = (
-                "FROM read_csv(?, columns={'line': 'VARCHAR'}, delim=chr(31), quote='',"
-                " header=false, auto_detect=false, strict_mode=false, compression='zstd') LIMIT ?"
-            )
-            rows = self._db.execute(query, [str(path), HEADER_WITHIN_LINES]).fetchall()
-            return Source(number, name, path, packing, [line or "" for (line,) in rows])
-        lines: list[str] = []
-        opener = gzip.open if packing == "gzip" else open
-        # A recording cut short by a power failure is still good up to the cut.
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text, suppress(EOFError):
-            while len(lines) < HEADER_WITHIN_LINES and (line := text.readline(20_000)):
-                lines.append(line.rstrip("\n"))
-        return Source(number, name, path, packing, lines)
+
+def _source(number: int, name: str, path: Path) -> Source:
+    packing = _packing(path)
+    lines: list[str] = []
+    opener = _OPENERS.get(packing, open)
+    # A recording cut short by a power failure is still good up to the cut.
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace") as text, suppress(EOFError):
+        while len(lines) < HEADER_WITHIN_LINES and (line := text.readline(20_000)):
+            lines.append(line.rstrip("\n"))
+    return Source(number, name, path, packing, lines)
 
 
 def _packing(path: Path) -> str:

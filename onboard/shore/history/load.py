@@ -89,7 +89,7 @@ def open_history(
             db.execute("SET TimeZone = 'UTC'; PRAGMA disable_checkpoint_on_shutdown")
             db.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
             db.execute(columns.MACROS + _REPORTS)
-            loader = _Loader(db, Unpacker(db, Path(scratch)))
+            loader = _Loader(db, Unpacker(Path(scratch)))
             history = loader.watch(paths, vessels, progress)
             for note in history.notes if progress else ():
                 print(note, file=sys.stderr)

@@ -28,7 +28,7 @@ class Conditions(Table):
     rate_of_turn: bool = False
     noise: float = Field(1.0, ge=0, le=20)  # times the usual errors of the sensors
 
-    def made_real(self, seed: int, service_speed_kn: float) -> "Conditions":
+    def made_real(self, seed: int, service_speed_kn: float) -> Conditions:
         """A ship, helmsman and river drawn by the seed. What is already stated stands."""
         rng = np.random.default_rng([seed, *b"real"])
         drawn = {

@@ -182,7 +182,7 @@ class Scenario:
     def _nearest_m(self, track: Array) -> float:
         return shapely.LineString(track[:, 1:]).distance(shapely.Point(self.start_m))
 
-    def made_real(self) -> "Scenario":
+    def made_real(self) -> Scenario:
         """With a hull, a helmsman and a current that the seed draws."""
         conditions = self.conditions.made_real(self.seed, self.ship.service_speed_kn)
         return replace(self, conditions=conditions)

@@ -44,7 +44,7 @@ def sailed_water(
 ) -> shapely.MultiPolygon:
     """The area of the legs, and all that joins it where ships passed more than once."""
     cell_m = max(cell_m, float(np.sqrt(np.prod(high_m - low_m) / MOST_CELLS)))
-    columns, rows = map(np.arange, low_m // cell_m, high_m // cell_m + 2)
+    columns, rows = map(np.arange, low_m // cell_m, high_m // cell_m + 2, strict=True)
     cells = np.concatenate([_passes(ship, cell_m) for ship in ships])
     passed = np.histogram2d(cells[:, 0], cells[:, 1], (columns, rows))[0] >= LEAST_PASSES
     column, row = np.nonzero(np.diff(passed, axis=1, prepend=False, append=False))

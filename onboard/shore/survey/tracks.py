@@ -229,4 +229,6 @@ def usual_track(
             ashore_m += 0.0 if room.water.covers(line) else line.difference(room.water).length
             for column, side in enumerate((1, -1)):
                 limits_m[number, column] = _to_bank_m(line, limits_m[number, column], side, room)
-    return UsualTrack(list(map(Stretch, ends[1:], speeds, *limits_m.T)), passages, ashore_m)
+    return UsualTrack(
+        list(map(Stretch, ends[1:], speeds, *limits_m.T, strict=True)), passages, ashore_m
+    )

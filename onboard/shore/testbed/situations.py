@@ -30,7 +30,7 @@ class Samples:
     cog_deg: Array
     heading_deg: Array
 
-    def __getitem__(self, rows: Array | slice) -> "Samples":
+    def __getitem__(self, rows: Array | slice) -> Samples:
         return Samples(*(getattr(self, name)[rows] for name in self.__slots__))
 
 

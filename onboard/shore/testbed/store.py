@@ -93,7 +93,7 @@ def load_bed(folder: Path) -> Bed:
         if values["format"] > FORMAT:
             raise UserError(f"{path}: test bed format {values['format']} needs a newer ferrypilot")
         return Bed.model_validate(values)
-    except (orjson.JSONDecodeError, ValidationError, KeyError, TypeError):
+    except orjson.JSONDecodeError, ValidationError, KeyError, TypeError:
         raise UserError(f"{path}: damaged; mine the test bed again, into a new folder") from None
 
 

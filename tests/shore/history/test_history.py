@@ -106,6 +106,7 @@ def test_every_packing_gives_the_same(saved, tmp_path):
         (CLEAN.replace("40.5", "\x1b[2J"), r"'\\x1b\[2J'"),
         (gzip.compress((CLEAN * 999).encode())[:-30], "tracks"),
         (b"PK\3\4 cut short", "cannot be unpacked"),
+        (b"\x28\xb5\x2f\xfd" + b"\xff" * 99, "cannot be unpacked"),
         (b"PAR1 cut short", "cannot be read"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",

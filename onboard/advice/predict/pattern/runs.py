@@ -46,7 +46,7 @@ class Sightings(NamedTuple):
     legs_mps: Array  # (n, LEGS, 2): mean velocity over each leg, latest first
     velocity_lags: Array  # it is only the mean since a fix long before
 
-    def take(self, rows: Array | slice) -> "Sightings":
+    def take(self, rows: Array | slice) -> Sightings:
         return Sightings(*(column[rows] for column in self))
 
     @property

@@ -40,7 +40,7 @@ class Fleet:
         self.planner = settings.planner
         self._given = settings.ship.model_dump(include=_TAKEN_FROM_SETTINGS, exclude_unset=True)
         self._mmsi = np.array(sorted(vessels))
-        listed = [vessels[mmsi] for mmsi in self._mmsi]
+        listed = [vessels[mmsi] for mmsi in sorted(vessels)]
         self.ship_type = np.array([ship_type(vessel.ship_type) for vessel in listed])
         self.length_m = np.array([vessel.length_m for vessel in listed], float)  # NaN if unknown
         beam_m = np.array([vessel.beam_m for vessel in listed], float)

@@ -86,7 +86,7 @@ def print_bed(bed: Bed) -> None:
     console.print(_set_aside(aside))
 
 
-def _outcome(score: "Score") -> str:
+def _outcome(score: Score) -> str:
     if score.outcome != "arrived":
         return score.outcome
     if score.domain_entered:
@@ -100,7 +100,7 @@ def _outcome(score: "Score") -> str:
     return next((name for name, found in faults.items() if found), "safe")
 
 
-def print_run(results: list["Result"], summary: dict[str, Any]) -> None:
+def print_run(results: list[Result], summary: dict[str, Any]) -> None:
     console = _console()
     worst = _table("Cluster, worst first", "Times", "Adviser", "", "", "Recorded", "", "")
     worst.collapse_padding = True

@@ -31,7 +31,7 @@ def rivers(count: int, seed: int) -> tuple[list[Track], dict[int, Vessel]]:
     tracks: list[Track] = []
     vessels = {}
     for watch in range(count):
-        alters_every_s = rng.choice([3000, 1200, 500], p=[0.4, 0.45, 0.15])
+        alters_every_s = float(rng.choice([3000, 1200, 500], p=[0.4, 0.45, 0.15]))
         for ship in range(rng.integers(2, 14)):
             mmsi, length_m = len(tracks) + 1, 15 * 12 ** rng.random()
             speed_mps = rng.uniform(1.2, 9 if length_m > 80 else 5.5)

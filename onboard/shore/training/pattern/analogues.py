@@ -1,7 +1,6 @@
 """A route's library, and the analogues that it holds for samples that it has not seen."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from onboard.shore.history import History
 from onboard.shore.history.load import progress_bars
 from onboard.shore.history.store import DAY_S
 from onboard.shore.training.pattern.learned import day_of
-from onboard.shore.training.pattern.samples import Crossings, Table, join, take
+from onboard.shore.training.pattern.samples import Crossings, Sailings, join, take
 from onboard.shore.training.pattern.tracks import join_tracks
 
 MOST_LIBRARY_FIXES = 150_000  # what the daemon can hold within its memory
@@ -23,8 +22,6 @@ _CELL_DEG = 0.04
 _BATCH = 256
 _LAID_UP_S = 1200.0
 FOLDS = 5
-
-T = TypeVar("T")
 
 
 def _at_work(runs: Runs) -> Array:
@@ -78,7 +75,7 @@ class Folds:
     def of(self, time_s: Array) -> Array:
         return fold_of(self._starts_s, time_s)
 
-    def ask(
+    def ask[Table: (Crossings, Sailings), T](
         self, table: Table, question: Callable[[Library, Table], tuple[T, Array]]
     ) -> tuple[T, Array]:
         """The answers for every row, in order, found a batch at a time."""

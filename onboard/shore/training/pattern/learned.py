@@ -40,5 +40,5 @@ def was_learned(folder: Path, time_s: Array, lat: Array, lon: Array) -> Array:
         low, high = np.array(data["south_west"]), np.array(data["north_east"])
         inside = (places >= low - _MARGIN_DEG) & (places <= high + _MARGIN_DEG)
         return on_days(time_s, data["days"]) & inside.all(axis=1)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise UserError(f"{path}: damaged, so the days that it trained on are unknown") from None

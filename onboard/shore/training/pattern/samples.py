@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -48,11 +48,7 @@ class Sailings(NamedTuple):
     off_m: Array  # (n, KNOTS_S, 2) hindsight: from the straight line to the ship; NaN once unheard
 
 
-Table = TypeVar("Table", Crossings, Sailings)
-T = TypeVar("T")
-
-
-def take(table: T, rows: Array) -> T:
+def take[T](table: T, rows: Array) -> T:
     """Some rows of an array, or of each column of a table."""
     whole: Any = table
     if isinstance(whole, np.ndarray):

@@ -21,7 +21,7 @@ from onboard.shore.training.pattern import learned, scores, trees
 from onboard.shore.training.pattern.analogues import Folds, build_library, fold_of, fold_starts_s
 from onboard.shore.training.pattern.generated import river_crossings
 from onboard.shore.training.pattern.habits import fit_habits
-from onboard.shore.training.pattern.samples import Crossings, Table, find_samples, join, take
+from onboard.shore.training.pattern.samples import Crossings, Sailings, find_samples, join, take
 
 BOOSTER_FILE = "booster.ubj"
 FILES = (MODEL_FILE, CARD_FILE, BOOSTER_FILE, LIBRARY_FILE, HABITS_FILE)
@@ -34,7 +34,7 @@ GENERATED_SHARE = 0.05
 _ROUTE_SHARES, _GENERAL_SHARES = (0.3, 2 / 3), (0.55, 2 / 3)
 
 
-def _chosen(
+def _chosen[Table: (Crossings, Sailings)](
     tables: Sequence[Table], hold_out: list[str], most: int, seed: int
 ) -> tuple[Table, Array]:
     """Up to `most` rows of the recorded table, then of the live one; and which were recorded."""
