@@ -102,7 +102,7 @@ def cases_of(found, settings, later, vessels, seed, left_out):
     """Her later passages in a random order."""
     mmsi, named = settings.ship.mmsi, {each.name: each for each in settings.route.terminals}
     others = [Sailing.of(track, found.frame) for track in later.values() if track.mmsi != mmsi]
-    passages = list(later_passages(found, later[mmsi]))
+    passages, taken = list(later_passages(found, later[mmsi])), set()
     for number in np.random.default_rng([seed, mmsi]).permutation(len(passages)):
         passage, leg = passages[number]
         way_m, slip_deg = found.metres(leg.waypoints), named[leg.origin].slip_deg
@@ -110,6 +110,10 @@ def cases_of(found, settings, later, vessels, seed, left_out):
             left_out["not timed by the fixes"] += 1
             continue
         berth, left_s, arrived_s = times
+        if left_s in taken:
+            left_out["traced back to a departure already taken"] += 1
+            continue
+        taken.add(left_s)
         start_time, master_s = datetime.fromtimestamp(left_s, UTC), float(arrived_s - left_s)
         ends = "-".join(name.split()[-1] for name in (leg.origin, leg.destination))
         case = Scenario(

@@ -45,8 +45,8 @@ log = logging.getLogger(__name__)
 class Engine:
     """A refused model raises `UserError`, unless `patient`: then each slice says so and retries.
 
-    `brief` leaves `targets` empty, for a reader who has no use for the costliest part of a record.
-    Only the display shows `why`, so without `explains` there is none.
+    A `summary` has no use for the costliest parts of a record, so it leaves `targets` and the
+    unsafe courses empty. Only the display shows `why`, so without `explains` there is none.
     """
 
     def __init__(
@@ -54,13 +54,13 @@ class Engine:
         settings: Settings,
         *,
         patient: bool = False,
-        brief: bool = False,
+        summary: bool = False,
         explains: bool = True,
     ) -> None:
         self.settings = settings
         self.water = models.load_water(settings)
         self.latest: Slice | None = None
-        self._patient, self._brief, self._explains = patient, brief, explains
+        self._patient, self._summary, self._explains = patient, summary, explains
         self._lookout = Lookout(settings)
         self._console = Console(settings, self.water)
         self._adviser = models.Loader(self._load_adviser, patient)
@@ -236,7 +236,7 @@ class Engine:
         if threats := [c.target_id for c in causes if c.target_id and c.level > CAUTION]:
             now = replace(now, threats=frozenset(threats))
         targets = []
-        if len(scene.traffic) and not self._brief:
+        if len(scene.traffic) and not self._summary:
             levels = alerts.target_levels()
             ranked = self._ranking.rank(scene, risk, progress, decision, watched, levels)
             targets = targets_part(scene, risk, self.settings.planner, forecast, ranked)
@@ -252,7 +252,7 @@ class Engine:
         if not settings.planner.pattern:
             return None
         needed = self._pattern.model or settings.route.terminals or settings.models.pattern
-        if needed or (not self._brief and len(in_prospect(scene))):
+        if needed or (not self._summary and len(in_prospect(scene))):
             return self._pattern.get()
         return None
 
@@ -274,6 +274,7 @@ class Engine:
             console.economy_weight,
             console.visibility == "restricted",
             console.agreements.sides,
+            wants_unsafe_courses=not self._summary,
         )
         decision = adviser.advise(scene, brief, forecast)
         self._advised_for = progress.destination

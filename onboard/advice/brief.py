@@ -18,3 +18,4 @@ class Brief:
     economy_weight: float | None = None  # absent: as in the settings
     restricted_visibility: bool = False
     agreed: Mapping[int, Agreement] = field(default_factory=dict)  # by target id
+    wants_unsafe_courses: bool = True

@@ -85,7 +85,7 @@ def replay(
     if report and csv and report.resolve() == csv.resolve():
         raise UserError("--report and --csv name the same file")
     settings = load_settings(config) if config else None
-    brief = not (jsonl or mqtt or report or csv or display)
+    summary_only = not (jsonl or mqtt or report or csv or display)
     window, changes = Window.read(start, end), changes or []
     with ExitStack() as stack:
         read: Reader = read_logs
@@ -106,7 +106,7 @@ def replay(
             changes=changes,
             window=window,
             read=read,
-            brief=brief,
+            summary=summary_only,
             explains=display,
             warn=_say,
         )

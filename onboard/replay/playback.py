@@ -32,14 +32,14 @@ class Playback:
         changes: Sequence[str] = (),
         window: Window | None = None,
         read: Reader = read_logs,
-        brief: bool = False,
+        summary: bool = False,
         explains: bool = True,
         warn: Callable[[str], object] = lambda text: None,
     ) -> None:
         self._runs, self._settings, self._warn = split_runs(paths), settings, warn
         self._changes = [*changes, *([f"ship.mmsi={mmsi}"] if mmsi else [])]
         self._window, self._read = window or Window(), read
-        self._brief, self._explains = brief, explains
+        self._summary, self._explains = summary, explains
         self.engine = self._engine(self._runs[0])  # the one that made the latest slice
         self.lacks: list[str] = []
 
@@ -92,7 +92,7 @@ class Playback:
 
     def _started(self, settings: Settings) -> Engine:
         settings = changed_settings(settings, self._changes)
-        return Engine(settings, brief=self._brief, explains=self._explains)
+        return Engine(settings, summary=self._summary, explains=self._explains)
 
 
 def paced(slices: Iterable[Slice], speed: float) -> Iterator[Slice]:

@@ -86,6 +86,13 @@ def test_a_ship_that_passes_close_by_her_berth_is_waited_for_and_is_no_emergency
     assert not voyage.position_m[:25].any()
 
 
+def test_while_she_lies_waiting_for_a_ship_she_is_not_told_to_pass_her():
+    inbound = Target(1002, steady_track(np.array([10.0, 90]), 180, 2), "SISTER", 26, 8)
+    _, advice = run(leg(inbound))
+    assert advice[0]["depart_in_s"] > 0
+    assert advice[0]["reason"] == "wait for SISTER to clear"
+
+
 @pytest.mark.parametrize(("heading_deg", "first"), [(80, "swing"), (180, "back out")])
 def test_from_a_narrow_slip_she_swings_first_and_leave_to_go_is_not_given_again(heading_deg, first):
     water = shapely.box(-38, -25, 38, 200).union(shapely.box(-800, 200, 800, 2000))

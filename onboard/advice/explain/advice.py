@@ -102,7 +102,10 @@ def decide(
     course_deg, speed_kn = words.over_ground(order, problem.current_mps)
     drift_kn = round(float(norm(problem.current_mps)) / KNOT_MPS, 1)
     set_deg = round(float(bearing_deg(problem.current_mps))) % 360
-    ring = order.speed_mps or problem.full_mps, vector(drift_kn * KNOT_MPS, set_deg)
+    unsafe_deg = []
+    if brief.wants_unsafe_courses:
+        ring = order.speed_mps or problem.full_mps, vector(drift_kn * KNOT_MPS, set_deg)
+        unsafe_deg = unsafe_courses_deg(problem, scene.traffic, outlines, *ring)
     advice = Advice(
         course_deg=course_deg,
         change_deg=0.0 if manoeuvring else round(signed_deg(course_deg - scene.own.course_deg), 1),
@@ -126,7 +129,7 @@ def decide(
         arrival_in_s=round(float(voyages.arrival_s[plan])),
         track=track(voyages, plan),
         passings=met,
-        unsafe_courses_deg=unsafe_courses_deg(problem, scene.traffic, outlines, *ring),
+        unsafe_courses_deg=unsafe_deg,
         current={"set_deg": set_deg, "drift_kn": drift_kn} if drift_kn else None,
     )
     entries_s = verdicts.parts_s.get(ENTRY)

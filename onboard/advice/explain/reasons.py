@@ -175,9 +175,14 @@ class Reasons:
         row, duty = voyages.targets.ids.tolist().index(ship), voyages.commitments.duties.get(ship)
         velocity_mps = voyages.targets.velocity_mps[row]
         text = _PASSING[side].format(name(ship))
+        legs, waits = voyages.rollouts.legs, Reason(f"wait for {name(ship)} to clear", ship)
+        stops = legs.ordered_mps[:, plan] == 0
         if norm(velocity_mps) < 2 * STOPPED_MPS:
-            stops = (voyages.rollouts.legs.ordered_mps[:, plan] == 0).any()
-            return Reason(f"wait for {name(ship)} to clear" if stops else text, ship)
+            return waits if stops.any() else Reason(text, ship)
+        # To a ship that is to lie still until the other has come by, "pass" would say "go".
+        moves_s = legs.time_s[~stops, plan].min(initial=np.inf)
+        if stops[0] and side != "astern" and passing["in_s"] <= moves_s:
+            return waits
         if side in ("port", "starboard") and reciprocal(voyages.problem, velocity_mps):
             text = f"pass {name(ship)} {side} to {side}"
         if voyages.targets.outlines.tow_m[row] and side == "astern":

@@ -62,7 +62,7 @@ class _Approach:
     her_deg: Array
     closing: Array
     closest_m: Array
-    tcpa_s: Array  # on her present heading
+    tcpa_s: Array  # the latest, since to turn back towards a ship prolongs the meeting
     entry_s: Array  # infinite with no risk of collision
     passes_clear: Array  # on her present heading, the hulls keep their clearance
 
@@ -100,7 +100,7 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
         her_deg=bearing_deg(her_way),
         closing=(tcpas_s[0] > 0) | (range_m < 1.5 * outlines.reach_m(problem.length_m)),
         closest_m=cpa.closest_to_come(range_m, dcpas_m, tcpas_s).min(0),
-        tcpa_s=tcpas_s[0],
+        tcpa_s=tcpas_s.max(0),
         entry_s=entries_s.min(0),
         passes_clear=dcpas_m[0]
         > beside_m + broadside[0] * (outlines.stern_m + problem.length_m / 2),

@@ -153,6 +153,16 @@ def test_a_ship_that_overtakes_clear_of_the_hull_is_left_to_it(east_m, domain_m)
     assert duties_to(meeting(0, 9, east_m=east_m))[1].outlines.domain_m.tolist() == [domain_m]
 
 
+def test_she_stands_on_until_the_ship_is_past_on_the_heading_that_she_will_turn_back_to():
+    away = Way(352.0, 5.0)
+    problem = problem_of(present=away, start=away, order=away)
+    duties, _ = duties_to(Other(200, -400, 0, 8), problem=problem)
+    # Closest in 4 s on this heading, and in 20 s on the way home.
+    traffic, brief = traffic_of(Other(200, -60, 0, 8)), Brief(problem.crossing.destination)
+    bound, _ = duties.update(problem, targets_of(problem, traffic), traffic, brief, 110.0)
+    assert bound.bounds.until_s == pytest.approx(20, abs=1)
+
+
 def test_in_open_water_a_ship_that_overtakes_keeps_her_domain():
     problem = problem_of()
     slow = replace(problem, handling=replace(problem.handling, service_speed_mps=0.5))
