@@ -42,12 +42,14 @@ class Tuning:
     aground_s: float = 1500
     grazing_s: float = 60  # for the closest that the hull comes to the edge
     mistimed_errors: float = 0.65  # the margin in a turn, as a share of what a late helm adds
+    straying_s: float = 0.7  # the least margin, as a time at her speed
     mendable_s: float = 110  # beyond this, a corner can still be rounded more widely
     # The company's track
     off_track: float = 0.4  # for each second outside the cross-track limit
     # Rules
     wrong_side_s: float = 250
     wrong_turn_s: float = 200  # where a rule forbids it; less where it is only discouraged
+    stemming: float = 0.2  # the share of that for a turn that only stems a set onto the bank
     putting_off: float = 0.15  # Rule 16: for each second that a give-way ship holds on
     not_standing_on_s: float = 200
     standing_on_sizes: float = 3.0  # a stand-on ship acts with this many domains' run in hand

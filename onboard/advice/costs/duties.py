@@ -1,13 +1,15 @@
 """Do what the steering rules, or an agreement, ask towards each target."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
+from onboard.advice.costs.water import near_shoal_m
 from onboard.advice.rollout.plans import DIRECT, DURATION
 from onboard.advice.rules.duty import Duty
-from onboard.geo import Array, signed_deg
+from onboard.geo import Array, pair, signed_deg, vector
 
 _LEAST_TRUST = {"colreg": 0.6, "inland": 0.2}  # a duty binds even where the forecast is weak
 _LEAST_SIZE_M = 90.0
@@ -21,6 +23,19 @@ def bound(voyages: Voyages) -> Iterator[tuple[int, Duty]]:
         for row, ship in enumerate(voyages.targets.ids.tolist()):
             if ship in duties:
                 yield row, duties[ship]
+
+
+def _stemming_deg(voyages: Voyages, duty: Duty, hand: int, step: int) -> float:
+    """How far she must head to the forbidden hand, where the stream would otherwise have set her
+    close to the bank by that step."""
+    problem, downstream = voyages.problem, vector(1.0, duty.heading_deg - 90 * hand)
+    set_mps = (problem.currents_mps @ downstream).max()
+    if set_mps <= 0 or not problem.crossing.charted:
+        return 0.0
+    then_m = pair(voyages.east_m[step, [DIRECT]], voyages.north_m[step, [DIRECT]])
+    if problem.fairway.clearance_m(then_m + near_shoal_m(problem) * downstream)[0] > 0:
+        return 0.0
+    return math.degrees(math.asin(min(set_mps / problem.full_mps, 1)))
 
 
 def _breaches_s(voyages: Voyages) -> Array | None:
@@ -51,7 +66,9 @@ def _breaches_s(voyages: Voyages) -> Array | None:
             hand = -1 if duty.port_turn else 1
             off_deg = hand * signed_deg(legs.ordered_deg - np.float32(duty.heading_deg))
             off_deg = off_deg if straight else np.minimum(off_deg, hand * off_home_deg)
-            turned = (off_deg / _TURN_DEG - 1).clip(0, 1) * turning
+            beyond_deg = off_deg - _stemming_deg(voyages, duty, hand, step[DIRECT])
+            seen, made = ((deg / _TURN_DEG - 1).clip(0, 1) for deg in (off_deg, beyond_deg))
+            turned = np.maximum(tuning.stemming * seen, made) * turning
             before = legs.time_s < voyages.times_s[step] - problem.handling.turn_lag_s
             turned = turned * voyages.urgency(legs.time_s) if duty.pending else turned
             cost_s[row] += believed * weight * tuning.wrong_turn_s * (turned * before).max(0)

@@ -3,10 +3,16 @@
 import numpy as np
 
 from onboard.advice.costs.term import Term, Voyages
+from onboard.advice.problem import Problem
 from onboard.geo import Array
 
 _NO_CLOSER_M = 4.0
 _WAITING = 0.25  # of her usual speed
+
+
+def near_shoal_m(problem: Problem) -> float:
+    """Any more water than this is ample."""
+    return 1.5 * problem.length_m + 40
 
 
 def shortfall_m(voyages: Voyages) -> Array:
@@ -47,7 +53,7 @@ def _aground_s(voyages: Voyages) -> Array | None:
 
 def _shoal_s(voyages: Voyages) -> Array | None:
     problem, (times_s, clearance_m) = voyages.problem, voyages.soundings
-    if clearance_m.min() > 1.5 * problem.length_m + 40:
+    if clearance_m.min() > near_shoal_m(problem):
         return None
     at, run_s = _run_s(voyages)
     under_way = (times_s[:, None] >= voyages.rollouts.moored_s) & (
@@ -60,11 +66,14 @@ def _shoal_s(voyages: Voyages) -> Array | None:
     cost_s = (
         voyages.tuning.grazing_s * grazing + (times_s[1:] - times_s[:-1]) @ (close * weight)[1:] / 2
     )
-    # A turn that is early or late moves a fast ship a long way.
+    # A turn that is early or late moves a fast ship a long way, and she never runs quite true.
     mistimed_m = voyages.own_error_m[at] - np.float32(problem.error_m - 0.1)
-    margin_m = voyages.tuning.mistimed_errors * np.maximum(mistimed_m, 0.1)
-    mistimed = np.exp(-np.minimum(np.maximum(clearance_m, 0) / margin_m, 20))
-    cost_s += voyages.tuning.squeeze_s * (mistimed * weight * (mistimed_m > 1)).max(0)
+    margin_m = np.maximum(
+        voyages.tuning.mistimed_errors * mistimed_m,
+        voyages.tuning.straying_s * voyages.speed_mps[at],
+    )
+    squeezed = np.exp(-np.minimum(np.maximum(clearance_m, 0) / np.maximum(margin_m, 0.1), 20))
+    cost_s += voyages.tuning.squeeze_s * (squeezed * weight * (margin_m > 1)).max(0)
     return cost_s + (_grounding_s(voyages, run_s, soon=False) if clearance_m.min() < 0 else 0)
 
 

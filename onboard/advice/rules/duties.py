@@ -90,6 +90,10 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
     headed = ~np.isnan(traffic.heading_deg[targets.rows, None])
     her_way = np.where(headed, outlines.ahead, targets.velocity_mps - problem.current_mps)
     kind = cpa.aspect(position_m, own_deg, bearing_deg(her_way))
+    # Rule 14(c): in doubt it is head-on. The two ships may not be in the same stream.
+    by_course = cpa.aspect(position_m, bearing_deg(own_mps), bearing_deg(targets.velocity_mps))
+    doubtful = (kind == Encounter.CROSSING_STAND_ON) & (by_course == Encounter.HEAD_ON).any(0)
+    kind = np.where(doubtful, Encounter.HEAD_ON, kind)
     facing = headed[:, 0] & (kind == Encounter.HEAD_ON) & ~outlines.moored
     stopped = np.where(facing, Encounter.STOPPED, Encounter.NONE)
     beside_m = outlines.half_beam_m + outlines.clearance_m + problem.beam_m / 2

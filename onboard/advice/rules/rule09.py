@@ -16,7 +16,8 @@ _WELL_OVER = 0.3  # of the way from the middle to the starboard edge
 
 
 def duty(meeting: Meeting) -> Duty | None:
-    large = meeting.length_m >= _BOUND_LENGTH_M or meeting.draught_m >= _BOUND_DRAUGHT_M
+    # Until her size is heard, she may be large.
+    large = not meeting.length_m < _BOUND_LENGTH_M or meeting.draught_m >= _BOUND_DRAUGHT_M
     crossing = meeting.kind in (Encounter.CROSSING_GIVE_WAY, Encounter.CROSSING_STAND_ON)
     if crossing and meeting.along_channel and (large or meeting.status == _CONSTRAINED):
         return Duty("9", keeps_out_of_way=True)

@@ -10,6 +10,7 @@ from onboard.advice.costs import berth, bow, duties, orders, separation, track, 
 from onboard.advice.costs.term import Commitments
 from onboard.advice.costs.terms import TERMS
 from onboard.advice.ownship.helm import Way
+from onboard.advice.problem import Bounds
 from onboard.advice.rollout.plans import HOME
 from onboard.advice.rules import rule09, rule10
 from onboard.advice.search.judge import judge
@@ -165,6 +166,28 @@ def test_head_on_the_wrong_side_and_putting_off_cost():
     assert right == 0 < late < TUNING.wrong_turn_s < wrong
 
 
+@pytest.mark.parametrize(("bank_m", "share"), [(2000, 1), (200, TUNING.stemming)])
+def test_head_on_she_may_stem_a_stream_that_would_set_her_onto_the_bank(bank_m, share):
+    problem = problem_of(water=shapely.box(-2000, -900, bank_m, 3000))
+    problem = replace(problem, currents_mps=np.tile([1.0, 0], (len(problem.times_s), 1)))
+    problem = replace(problem, bounds=Bounds(150, 0, 2, 180))
+    others = [Other(-50, 1500, 180, 5, heading_deg=180)]
+    plans = [(10, 5, 160)], [(351, 5, 10), (10, 5, 160)], [(340, 5, 10), (10, 5, 160)]
+    _, right, stems, turns = paid(duties.BREACHES, *plans, others=others, problem=problem)
+    assert (right, turns) == (0, TUNING.wrong_turn_s)
+    assert stems == pytest.approx(share * turns, abs=2)
+
+
+def test_at_speed_she_keeps_further_off_the_bank():
+    def cost_s(straying_s):
+        bank = shapely.box(-2000, -900, 13, 3000)
+        return paid(
+            water.SHOAL, problem=problem_of(water=bank, tuning=Tuning(straying_s=straying_s))
+        )
+
+    assert cost_s(TUNING.straying_s)[0] > cost_s(0)[0] + TUNING.order_s
+
+
 def test_standing_on_means_keeping_course_and_speed():
     plans = STARBOARD, [(HOME, 2, 100)], [(HOME, 5, 260), (50, 5, 60)]
     costs = paid(duties.NOT_STANDING_ON, *plans, others=[meeting(90, in_s=300)])
@@ -185,14 +208,14 @@ def test_rule_9_the_port_half_of_a_channel_costs_only_a_ship_that_follows_it():
     assert costs(-70) == costs(-70, 180) > 300
 
 
-def test_rule_9_a_large_ship_in_a_channel_is_not_impeded():
+def test_rule_9_a_ship_in_a_channel_that_may_be_large_is_not_impeded():
     problem = problem_of(lanes=[(shapely.box(-2000, 600, 2000, 900), "channel", 90)])
 
     def costs(length_m):
         others = [meeting(90, 12, in_s=150, east_m=-60, length_m=length_m)]
         return paid(rule09.IMPEDING, STOP, others=others, problem=problem)
 
-    assert costs(200) == [TUNING.impeding_s, 0]
+    assert costs(200) == costs(np.nan) == [TUNING.impeding_s, 0]
     assert costs(40) == [0, 0]
 
 

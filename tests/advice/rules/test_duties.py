@@ -61,6 +61,10 @@ def test_a_head_on_in_a_cross_tide_is_judged_by_aspect(headed):
     assert says(other, problem=problem) == ("14", False, True)
 
 
+def test_reciprocal_courses_are_head_on_though_her_heading_shows_a_stream_that_own_ship_lacks():
+    assert says(meeting(180, east_m=-10, heading_deg=160)) == ("14", False, True)
+
+
 def test_a_meeting_holds_while_the_bearing_changes_and_ends_once_she_is_past():
     duties, _ = duties_to(HEAD_ON)
     assert says(Other(-150, 200, 180, 4), duties=duties) == ("14", False, True)
