@@ -24,6 +24,7 @@ from onboard.advice.targets import Targets
 from onboard.geo import Array, bearing_deg, norm, signed_deg, vector
 from onboard.picture.geometry import cpa
 from onboard.picture.geometry.cpa import Encounter
+from onboard.picture.geometry.outlines import MOORED_STATUS
 from onboard.picture.scene import Traffic
 
 # The first that has something to say decides.
@@ -94,7 +95,9 @@ def _approach(problem: Problem, targets: Targets, traffic: Traffic) -> _Approach
     by_course = cpa.aspect(position_m, bearing_deg(own_mps), bearing_deg(targets.velocity_mps))
     doubtful = (kind == Encounter.CROSSING_STAND_ON) & (by_course == Encounter.HEAD_ON).any(0)
     kind = np.where(doubtful, Encounter.HEAD_ON, kind)
-    facing = headed[:, 0] & (kind == Encounter.HEAD_ON) & ~outlines.moored
+    # A ferry that only lies at a berth, and does not say that she is moored, will soon leave it.
+    staying = traffic.status[targets.rows] == MOORED_STATUS
+    facing = headed[:, 0] & (kind == Encounter.HEAD_ON) & ~staying
     stopped = np.where(facing, Encounter.STOPPED, Encounter.NONE)
     beside_m = outlines.half_beam_m + outlines.clearance_m + problem.beam_m / 2
     return _Approach(

@@ -17,7 +17,7 @@ _CLEARANCE_M = 18.0  # between hulls under way
 _MOORED_CLEARANCE_M = 6.0
 _UNKNOWN_LENGTH_M = 20.0
 _SWINGING_MPS = 1.0  # a ship that says she is moored is believed up to this speed
-_MOORED, _TOWING_ASTERN = 5, 11  # AIS navigational status
+MOORED_STATUS, _TOWING_ASTERN = 5, 11  # AIS navigational status
 _TOWING, _LONG_TOW, _TUG = 31, 32, 52  # AIS ship types
 _TOW_M, _LONG_TOW_M = 200.0, 400.0  # type 32 means over 200 m, and AIS does not say by how much
 _LONGEST_WIRE_M = 700.0
@@ -82,7 +82,7 @@ def outlines(traffic: Traffic, berths_m: Array | None = None, berth_m: float = 0
     bow *= np.where(under_way & (dot(bow, ahead) < 0), -1, 1)[:, None]
     ahead = np.where(headed[:, None], bow, ahead)
 
-    moored = (traffic.status == _MOORED) & (speed_mps < _SWINGING_MPS)
+    moored = (traffic.status == MOORED_STATUS) & (speed_mps < _SWINGING_MPS)
     if berths_m is not None and len(berths_m):
         to_berth_m = norm(traffic.position_m[:, None] - berths_m).min(1)
         moored |= ~under_way & (to_berth_m < berth_m + traffic.domain_m + length_m / 2)

@@ -9,7 +9,9 @@ from onboard.advice.propose import samplers
 from onboard.advice.rollout.plans import Plans
 from onboard.advice.rollout.sailing import sail
 from onboard.advice.rules.duties import Duties
+from onboard.advice.targets import steady
 from onboard.geo import bearing_deg, norm, vector
+from onboard.picture.geometry.outlines import outlines
 from tests.support.advice import (
     DOMAIN_M,
     Other,
@@ -75,6 +77,15 @@ def test_a_stopped_ship_that_faces_own_ship_discourages_an_early_turn_to_port_un
     found = duty(Other(0, 1200, heading_deg=180))
     assert (found.rule, found.pending, found.port_turn > 0) == (None, True, True)
     assert says(Other(0, 1200, heading_deg=180, status=5)) is None
+
+
+def test_a_ferry_that_only_lies_at_a_berth_discourages_a_turn_to_port_too():
+    problem, traffic = problem_of(), traffic_of(Other(0, 1200, heading_deg=180))
+    targets = steady(problem, traffic, outlines(traffic, traffic.position_m), 5.0)
+    assert targets.outlines.moored.all()
+    duties = Duties()
+    duties.update(problem, targets, traffic, Brief(problem.crossing.destination), 0.0)
+    assert duties.by_id[1].port_turn > 0
 
 
 def test_a_stopped_ship_is_judged_when_she_gets_under_way():
