@@ -20,7 +20,7 @@ check: .venv/tests.done
 score: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline
 
-# Fails on a lost case, other than this one.
+# Fails on a lost case, other than this one, which lies on the edge between a win and a loss.
 KNOWN := --known "harbour-9 --real"
 score-small: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline --cases 19 --strict $(KNOWN)
