@@ -20,10 +20,9 @@ check: .venv/tests.done
 score: .venv/runtime.done
 	$(BIN)/ferrypilot evaluate headline
 
-# Fails on a lost case, other than this one, which lies on the edge between a win and a loss.
-KNOWN := --known "harbour-9 --real"
+# Fails on a lost case.
 score-small: .venv/runtime.done
-	$(BIN)/ferrypilot evaluate headline --cases 19 --strict $(KNOWN)
+	$(BIN)/ferrypilot evaluate headline --cases 19 --strict
 
 # Needs uv.
 lock:
